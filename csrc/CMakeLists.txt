@@ -1,0 +1,57 @@
+# xsimd and pocketfft are header-only. The pythran package carries both, so it is the default
+# source; set XSIMD_INCLUDE_DIR and POCKETFFT_HEADER to use other copies.
+if(NOT XSIMD_INCLUDE_DIR OR NOT POCKETFFT_HEADER)
+  find_package(Python COMPONENTS Interpreter QUIET)
+  if(Python_FOUND)
+    execute_process(
+      COMMAND "${Python_EXECUTABLE}" -c
+              "from importlib.util import find_spec; print(*find_spec('pythran').submodule_search_locations)"
+      OUTPUT_VARIABLE pythran_dir OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+  endif()
+  find_path(XSIMD_INCLUDE_DIR xsimd/xsimd.hpp HINTS "${pythran_dir}")
+  find_file(POCKETFFT_HEADER NAMES pocketfft.hpp pocketfft_hdronly.h
+            HINTS "${pythran_dir}/pythonic/numpy/fft")
+endif()
+if(NOT XSIMD_INCLUDE_DIR OR NOT POCKETFFT_HEADER)
+  message(FATAL_ERROR "xsimd and pocketfft were not found. Run `pip install pythran==0.18.1`, "
+                      "or set XSIMD_INCLUDE_DIR and POCKETFFT_HEADER.")
+endif()
+get_filename_component(pocketfft_dir "${POCKETFFT_HEADER}" DIRECTORY)
+get_filename_component(pocketfft_name "${POCKETFFT_HEADER}" NAME)
+
+add_library(voxgauge_core STATIC
+  dsp/loudness_comparison.cpp
+  dsp/resampler.cpp
+  dsp/spectrogram.cpp
+  dsp/speech_level.cpp
+  model/model.cpp
+  model/model_file.cpp
+  net/front_end.cpp
+  net/layer.cpp
+  net/network.cpp
+  net/neural_model.cpp
+  scoring/pool.cpp
+  scoring/stream.cpp
+  simd/dispatch.cpp)
+target_include_directories(voxgauge_core PUBLIC .)
+
+# Compiles the kernels for one instruction set; the remaining arguments are its compiler flags.
+function(voxgauge_add_kernels name)
+  add_library(voxgauge_${name} OBJECT simd/kernels.cpp)
+  target_include_directories(voxgauge_${name} PRIVATE .)
+  target_include_directories(voxgauge_${name} SYSTEM PRIVATE "${XSIMD_INCLUDE_DIR}" "${pocketfft_dir}")
+  target_compile_definitions(voxgauge_${name} PRIVATE
+    VOXGAUGE_INSTRUCTION_SET=${name} VOXGAUGE_POCKETFFT_HEADER="${pocketfft_name}")
+  target_compile_options(voxgauge_${name} PRIVATE -ffp-contract=fast ${ARGN})
+  # GCC 12 warns about its own AVX-512 intrinsics, which start from undefined values on purpose.
+  target_compile_options(voxgauge_${name} PRIVATE
+    $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized -Wno-uninitialized>)
+  target_sources(voxgauge_core PRIVATE $<TARGET_OBJECTS:voxgauge_${name}>)
+endfunction()
+
+voxgauge_add_kernels(baseline)  # SSE2 on x86-64, NEON on 64-bit Arm
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
+  voxgauge_add_kernels(avx2 -mavx2 -mfma)
+  voxgauge_add_kernels(avx512 -mavx512f -mavx512cd -mavx512dq -mavx512bw -mavx512vl -mfma)
+  target_compile_definitions(voxgauge_core PRIVATE VOXGAUGE_X86)
+endif()

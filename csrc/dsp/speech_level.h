@@ -1,0 +1,25 @@
+// Active speech level, ITU-T P.56 method B.
+//
+// Two departures, each worth a few hundredths of a decibel: the envelope advances in 2 ms blocks,
+// and the thresholds descend from its peak instead of from full scale, so that a change of gain
+// moves the level by exactly that gain.
+#pragma once
+
+#include <span>
+
+namespace voxgauge::dsp {
+
+struct SpeechLevel {
+  double power = 0;     // Mean square while active, with full scale at 1. Zero for silence.
+  double activity = 0;  // Share of the time that is active.
+  float offset = 0;     // The DC offset, which counts toward neither.
+
+  double dbov() const;
+};
+
+SpeechLevel speech_level(std::span<const float> signal, int rate_hz);
+
+// Writes the signal without its offset and with an active power of one. Silence stays silent.
+void normalise(std::span<const float> signal, const SpeechLevel& level, float* output);
+
+}  // namespace voxgauge::dsp

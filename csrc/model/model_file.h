@@ -1,0 +1,39 @@
+// Reads the model format: named texts and float tensors behind a version and a checksum.
+// docs/models.md gives the layout.
+#pragma once
+
+#include <cstddef>
+#include <map>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace voxgauge {
+
+struct Tensor {
+  std::vector<int> shape;
+  std::vector<float> values;
+};
+
+class ModelFile {
+ public:
+  // Throws an Error of kind kModel unless the bytes are a whole, undamaged model file.
+  explicit ModelFile(std::span<const std::byte> bytes);
+
+  bool has_tensor(const std::string& name) const { return tensors_.contains(name); }
+  // These throw if the entry is missing or has another form.
+  const std::string& text(const std::string& name) const;
+  const Tensor& tensor(const std::string& name, std::size_t rank) const;
+  float number(const std::string& name) const;
+  int integer(const std::string& name) const;
+  std::vector<int> integers(const std::string& name) const;
+
+ private:
+  std::map<std::string, std::string> texts_;
+  std::map<std::string, Tensor> tensors_;
+};
+
+// Throws an Error of kind kModel, saying that the file `problem`, unless `condition` holds.
+void require(bool condition, const std::string& problem);
+
+}  // namespace voxgauge

@@ -1,0 +1,33 @@
+// Short-time power in frequency bands.
+#pragma once
+
+#include "simd/fft.h"
+
+namespace voxgauge::simd {
+namespace {
+
+void band_powers(const Framing& f, const BandAnalysis& a, float* out, std::ptrdiff_t stride) {
+  const RealFft fft(a.fft_size);
+  Vector samples[kFftSizeLimit], spectrum[kFftSizeLimit], bands[kWindowLimit * kFftSizeLimit / 2];
+  for (int frame = 0; frame < f.frames; frame += kLanes) {
+    load_frames(f, frame, a.fft_size, samples);
+    for (int w = 0; w < a.window_count; ++w) {
+      const float* window = a.windows + w * a.fft_size;
+      for (int n = 0; n < a.fft_size; ++n) spectrum[n] = samples[n] * window[n];
+      fft.forward(spectrum);
+      for (int b = 0; b < a.bands; ++b) {
+        Vector power(0.f);
+        for (int bin = a.edges[b]; bin < a.edges[b + 1]; ++bin) {
+          const Vector re = spectrum[2 * bin - 1], im = spectrum[2 * bin];
+          power += re * re + im * im;
+        }
+        power *= 1.f / (a.edges[b + 1] - a.edges[b]);
+        bands[b * a.window_count + w] = a.log_floor > 0 ? xsimd::log(power + a.log_floor) : power;
+      }
+    }
+    store_frames(f, frame, bands, a.bands * a.window_count, out, stride);
+  }
+}
+
+}  // namespace
+}  // namespace voxgauge::simd

@@ -1,0 +1,29 @@
+// pocketfft's real transform, run on one frame per lane.
+#pragma once
+
+// Each instruction set gets the library in a namespace of its own, so that their copies of its
+// inline functions stay apart at link time.
+#define VOXGAUGE_PASTE(a, b) a##b
+#define VOXGAUGE_JOIN(a, b) VOXGAUGE_PASTE(a, b)
+#define pocketfft VOXGAUGE_JOIN(pocketfft_, VOXGAUGE_INSTRUCTION_SET)
+#define POCKETFFT_NO_MULTITHREADING
+#include VOXGAUGE_POCKETFFT_HEADER
+
+#include "simd/vector.h"
+
+namespace voxgauge::simd {
+namespace {
+
+class RealFft {
+ public:
+  explicit RealFft(int size) : plan_(size) {}
+
+  // In place. The output is in FFTPACK order: r0, r1, i1, r2, i2, ..., r(size/2).
+  void forward(Vector* x) const { plan_.exec(x, 1.f, true); }
+
+ private:
+  pocketfft::detail::pocketfft_r<float> plan_;
+};
+
+}  // namespace
+}  // namespace voxgauge::simd

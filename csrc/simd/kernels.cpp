@@ -1,0 +1,28 @@
+// Compiled once per instruction set, with VOXGAUGE_INSTRUCTION_SET naming the set.
+// Nothing here may run before dispatch: no global has a constructor.
+#include "simd/kernels.h"
+
+#include "simd/band_powers.h"
+#include "simd/convolution.h"
+#include "simd/elementwise.h"
+#include "simd/excitation.h"
+#include "simd/polyphase.h"
+
+#define VOXGAUGE_QUOTE(text) #text
+#define VOXGAUGE_NAME(macro) VOXGAUGE_QUOTE(macro)
+
+namespace voxgauge::simd {
+
+extern constinit const Kernels VOXGAUGE_INSTRUCTION_SET = {
+    .name = VOXGAUGE_NAME(VOXGAUGE_INSTRUCTION_SET),
+    .moments = moments,
+    .rescale = rescale,
+    .block_magnitudes = block_magnitudes,
+    .raise = raise,
+    .polyphase = polyphase,
+    .band_powers = band_powers,
+    .excitation = excitation,
+    .convolve = convolve,
+};
+
+}  // namespace voxgauge::simd
