@@ -1,0 +1,76 @@
+#include <mutex>
+
+#include "bindings.h"
+#include "scoring/stream.h"
+
+namespace voxgauge::python {
+namespace {
+
+using namespace py::literals;
+
+// Without the GIL, nothing else stops two Python threads from entering one stream.
+struct LockedStream {
+  LockedStream(std::shared_ptr<Model> model, int rate_hz, bool narrowband)
+      : stream(std::move(model), rate_hz, narrowband ? Scale::kNarrowband : Scale::kWideband) {}
+
+  Stream stream;
+  std::mutex mutex;
+};
+
+// Reads the array in place, whatever its stride: a column of a stereo array is not copied.
+template <class Sample>
+std::vector<Score> push(LockedStream& self, const py::array_t<Sample, 0>& samples) {
+  constexpr py::ssize_t kSize = sizeof(Sample);
+  if (samples.ndim() != 1 || samples.strides(0) % kSize != 0) {
+    throw py::value_error("expected an aligned array of one dimension");
+  }
+  return without_gil(
+      [&, x = samples.data(), n = samples.size(), step = samples.strides(0) / kSize] {
+        const std::lock_guard lock(self.mutex);
+        std::vector<Score> windows;
+        self.stream.push(x, n, step, windows);
+        return windows;
+      });
+}
+
+std::pair<std::vector<Score>, Score> finish(LockedStream& self) {
+  const std::lock_guard lock(self.mutex);
+  std::vector<Score> windows;
+  const Score whole = self.stream.finish(windows);
+  return {std::move(windows), whole};
+}
+
+const char* status_name(const Score& score) {
+  constexpr const char* kNames[] = {"ok", "too_short", "not_speech", "no_speech"};
+  return kNames[int(score.status)];
+}
+
+}  // namespace
+
+void bind_scoring(py::module_& module) {
+  py::class_<Model, std::shared_ptr<Model>>(module, "Model")
+      .def(py::init([](const py::bytes& data) { return load_model(view(data)); }), "data"_a)
+      .def_property_readonly("id", &Model::id)
+      .def_property_readonly("method", &Model::method);
+
+  py::class_<Score>(module, "Score")
+      .def_property_readonly("start_s", &Score::start_s)
+      .def_property_readonly("end_s", &Score::end_s)
+      .def_property_readonly("status", status_name)
+      .def_property_readonly("speech_s", [](const Score& s) { return s.rating.speech_s; })
+      .def_property_readonly("mos", [](const Score& s) { return s.rating.mos; })
+      .def_property_readonly("mos_low", &Score::mos_low)
+      .def_property_readonly("mos_high", &Score::mos_high)
+      .def_readonly("level", &Score::level);
+
+  py::class_<LockedStream>(module, "Stream")
+      .def(py::init<std::shared_ptr<Model>, int, bool>(), "model"_a.none(false), "rate_hz"_a,
+           "narrowband"_a)
+      .def("push", push<float>, "samples"_a.noconvert())
+      .def("push", push<std::int16_t>, "samples"_a.noconvert())
+      .def("push", push<double>, "samples"_a.noconvert())
+      .def("push", push<std::int32_t>, "samples"_a.noconvert())
+      .def("finish", finish, py::call_guard<py::gil_scoped_release>());
+}
+
+}  // namespace voxgauge::python

@@ -1,0 +1,38 @@
+"""Estimates how listeners would rate a speech recording (MOS), with no reference signal.
+
+>>> import voxgauge
+>>> voxgauge.score("examples/synthetic_clean.flac").status
+'ok'
+"""
+
+from voxgauge._core import instruction_set
+from voxgauge.errors import (
+    AudioError,
+    DependencyError,
+    Error,
+    ModelError,
+    TableError,
+    UsageError,
+)
+from voxgauge.model import Model
+from voxgauge.result import Measures, Result, Window
+from voxgauge.scoring import score
+from voxgauge.stream import Stream
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "AudioError",
+    "DependencyError",
+    "Error",
+    "Measures",
+    "Model",
+    "ModelError",
+    "Result",
+    "Stream",
+    "TableError",
+    "UsageError",
+    "Window",
+    "instruction_set",
+    "score",
+]

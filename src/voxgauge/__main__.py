@@ -1,0 +1,4 @@
+from voxgauge.cli import main
+
+if __name__ == "__main__":
+    main(prog_name="voxgauge")

@@ -1,0 +1,62 @@
+"""Trained models: the shipped ones, and those in files."""
+
+import os
+from functools import cache
+from pathlib import Path
+
+from voxgauge import _core
+from voxgauge.errors import ModelError, UsageError
+
+# method: the id of its shipped weights. New weights get a new id.
+SHIPPED = {"neural": "neural-1"}
+DEFAULT_METHOD = "neural"
+MAX_FILE_BYTES = 256 << 20
+
+
+class Model:
+    """A model file, loaded. It is immutable, so threads and streams can share it."""
+
+    def __init__(self, path: str | os.PathLike[str]) -> None:
+        try:
+            with open(path, "rb") as file:
+                size = os.fstat(file.fileno()).st_size
+                if size > MAX_FILE_BYTES:
+                    raise ModelError(f"a model file is at most {MAX_FILE_BYTES >> 20} MB")
+                self._native = _core.Model(file.read(size))
+        except OSError as error:
+            raise ModelError(f"{os.fspath(path)}: {error.strerror}") from error
+        except ModelError as error:
+            raise ModelError(f"{os.fspath(path)}: {error}") from None
+
+    @property
+    def id(self) -> str:
+        """Names these weights and no others."""
+        return self._native.id
+
+    @property
+    def method(self) -> str:
+        return self._native.method
+
+    def __repr__(self) -> str:
+        return f"<voxgauge.Model {self.id}>"
+
+
+ModelSource = Model | str | os.PathLike[str] | None
+
+
+@cache
+def _shipped(method: str) -> Model:
+    if method not in SHIPPED:
+        raise UsageError(f"the method is {method!r}; the choices are: {', '.join(SHIPPED)}")
+    return Model(Path(__file__).with_name("models") / f"{SHIPPED[method]}.vgm")
+
+
+def resolve_model(method: str | None, model: ModelSource) -> Model:
+    """The model that the `method` and `model` arguments ask for."""
+    if model is None:
+        return _shipped(method or DEFAULT_METHOD)
+    if not isinstance(model, Model):
+        model = Model(model)
+    if method not in (None, model.method):
+        raise UsageError(f"the method is {method!r}, but {model.id} is a {model.method!r} model")
+    return model

@@ -1,0 +1,64 @@
+"""Scores one channel as its audio arrives."""
+
+from numpy.typing import ArrayLike
+
+from voxgauge import _core
+from voxgauge.errors import AudioError, UsageError
+from voxgauge.model import ModelSource, resolve_model
+from voxgauge.result import SCALES, Measures, Result, Scale, Window
+from voxgauge.samples import check_rate, check_samples
+
+
+def _window(score: _core.Score) -> Window:
+    mos = score.mos if score.status == "ok" else None
+    return Window(score.start_s, score.end_s, score.status, mos, score.speech_s)
+
+
+class Stream:
+    """One channel of live audio. Any chunking gives exactly the result of `score`, whose
+    arguments these are."""
+
+    def __init__(
+        self,
+        rate: int,
+        *,
+        method: str | None = None,
+        scale: Scale | None = None,
+        model: ModelSource = None,
+    ) -> None:
+        if scale is not None and scale not in SCALES:
+            raise UsageError(f"the scale is {scale!r}; the choices are: {', '.join(SCALES)}")
+        self.rate = check_rate(rate)
+        self.model = resolve_model(method, model)
+        self.scale: Scale = scale or "wideband"
+        self._native = _core.Stream(self.model._native, self.rate, self.scale == "narrowband")
+        self._windows: list[Window] = []
+
+    def push(self, samples: ArrayLike) -> list[Window]:
+        """Takes samples of shape (samples,), and returns the windows that they finish."""
+        array = check_samples(samples)
+        if array.ndim != 1:
+            raise AudioError(
+                f"a stream takes one channel, but the samples have shape {array.shape}"
+            )
+        finished = [_window(score) for score in self._native.push(array)]
+        self._windows += finished
+        return finished
+
+    def finish(self) -> Result:
+        """Rates what is left, and returns the result for all that was pushed."""
+        last, whole = self._native.finish()
+        rated, level = whole.status == "ok", whole.level
+        return Result(
+            status=whole.status,
+            mos=whole.mos if rated else None,
+            interval=(whole.mos_low, whole.mos_high) if rated else None,
+            scale=self.scale,
+            model=self.model.id,
+            duration_s=whole.end_s,
+            measures=Measures(level.dbov if level.power > 0 else None, level.activity),
+            windows=(*self._windows, *map(_window, last)),
+        )
+
+    def __repr__(self) -> str:
+        return f"<voxgauge.Stream at {self.rate} Hz, {self.model.id}, {self.scale}>"
