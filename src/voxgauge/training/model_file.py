@@ -1,0 +1,37 @@
+"""Writes the model format, which csrc/model/model_file.cpp reads and docs/models.md describes."""
+
+import struct
+import zlib
+from collections.abc import Mapping
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+MAGIC = b"VOXGAUGE"
+FORMAT_VERSION = 1
+_TEXT, _TENSOR = 0, 1
+
+
+def _words(*values: int) -> bytes:
+    return struct.pack(f"<{len(values)}I", *values)
+
+
+def _text(text: str) -> bytes:
+    return _words(len(text)) + text.encode("ascii")
+
+
+def _entry(name: str, value: str | ArrayLike) -> bytes:
+    if isinstance(value, str):
+        return _text(name) + _words(_TEXT) + _text(value)
+    tensor = np.asarray(value, "<f4")
+    return _text(name) + _words(_TENSOR, tensor.ndim, *tensor.shape) + tensor.tobytes()
+
+
+def encode_model(
+    method: str, entries: Mapping[str, str | ArrayLike], model_id: str | None
+) -> bytes:
+    """Without an id, the model gets one made from its contents."""
+    body = b"".join(_entry(name, value) for name, value in entries.items())
+    model_id = model_id or f"{method}-{zlib.crc32(body):08x}"
+    body = _entry("id", model_id) + _entry("method", method) + body
+    return MAGIC + _words(FORMAT_VERSION, len(body), zlib.crc32(body)) + body

@@ -1,0 +1,224 @@
+"""Draws the chain of steps for a clip. Slight damage is as likely as heavy."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from typing import TypeVar
+
+import numpy as np
+
+from voxgauge.training.simulator.acoustics import Echo, Noise, Room
+from voxgauge.training.simulator.call import NARROW_HZ, WIDE_HZ, Step
+from voxgauge.training.simulator.codecs import CODECS
+from voxgauge.training.simulator.processing import Suppressor, Vocoder
+from voxgauge.training.simulator.terminal import Bandpass, Mnru, Overload, Pumping, Telephone
+from voxgauge.training.simulator.timing import Chop, Gate
+from voxgauge.training.simulator.transmission import Transmission
+
+T = TypeVar("T")
+
+# Each of these maps a choice to its weight.
+CODEC_WEIGHTS = {
+    NARROW_HZ: {
+        "alaw": 7, "ulaw": 7, "g729": 24, "amr_nb": 17, "gsm": 9, "g726": 11,
+        "g723_1": 5, "opus": 7, "speex": 8, "codec2": 3, "mp3": 2,
+    },
+    WIDE_HZ: {"amr_wb": 30, "opus": 30, "g722": 13, "speex": 12, "celt": 7, "mp3": 5, "aac": 3},
+}  # fmt: skip
+NOISE_WEIGHTS = {
+    "recorded": 50, "coloured": 12, "white": 6, "hoth": 5, "babble": 11,
+    "talker": 11, "hum": 2, "tones": 1, "clicks": 2,
+}  # fmt: skip
+NON_SPEECH_WEIGHTS = {
+    "recorded": 40,
+    "coloured": 14,
+    "white": 6,
+    "hum": 8,
+    "tones": 28,
+    "clicks": 4,
+}
+
+
+class Dice:
+    """Draws settings, rounded so that a manifest is readable and exact."""
+
+    def __init__(self, rng: np.random.Generator) -> None:
+        self._rng = rng
+
+    def chance(self, probability: float) -> bool:
+        return self._rng.random() < probability
+
+    def between(self, low: float, high: float) -> float:
+        return round(self._rng.uniform(low, high), 2)
+
+    def log_between(self, low: float, high: float) -> float:
+        return float(f"{low * (high / low) ** self._rng.random():.3g}")
+
+    def one_of(self, options: Sequence[T]) -> T:
+        return options[int(self._rng.integers(len(options)))]
+
+    def weighted(self, weights: Mapping[T, float]) -> T:
+        shares = np.array(list(weights.values()), float)
+        return list(weights)[self._rng.choice(len(shares), p=shares / shares.sum())]
+
+
+def _noise(d: Dice, lowest_db: float = 0, highest_db: float = 50) -> Step:
+    kind = d.weighted(NOISE_WEIGHTS)
+    return Noise(kind, d.between(max(lowest_db, 6 if kind == "talker" else -5), highest_db))
+
+
+def _room(d: Dice) -> Step:
+    return Room(d.between(-24, 0))
+
+
+def _echo(d: Dice) -> Step:
+    feedback = d.between(0.2, 0.9) if d.chance(0.25) else 0
+    return Echo(d.between(15, 280), d.log_between(0.01, 0.6), feedback)
+
+
+def _overload(d: Dice) -> Step:
+    return Overload(d.between(-14, 14), soft=d.chance(0.25))
+
+
+def _mnru(d: Dice) -> Step:
+    return Mnru(d.between(4, 46))
+
+
+def _chop(d: Dice) -> Step:
+    mode = d.weighted({"zeroed": 4, "repeated": 3, "deleted": 3})
+    frames = d.weighted({1: 3, 2: 8, 3: 3, 4: 4, 6: 2, 10: 1})
+    if mode == "zeroed" and d.chance(0.15):
+        return Chop(mode, int(d.log_between(12, 60)), d.between(0.15, 0.6))
+    return Chop(mode, frames, d.log_between(0.3, min(8, 22 / frames)), regular=d.chance(0.3))
+
+
+def _gate(d: Dice) -> Step:
+    comfort_db = d.between(-55, -28) if d.chance(0.5) else None
+    return Gate(
+        d.between(-30, -3), d.one_of([0, 0, 1, 2, 4, 7]), d.one_of([1, 4, 10, 20]), comfort_db
+    )
+
+
+def _pumping(d: Dice) -> Step:
+    return Pumping(d.between(6, 28), d.log_between(1, 12))
+
+
+def _bandpass(d: Dice) -> Step:
+    return Bandpass(d.log_between(50, 700), d.between(1800, 7500), d.one_of([2, 4, 6]))
+
+
+def _vocoder(d: Dice) -> Step:
+    return Vocoder(d.one_of([24, 40, 64, 80, 128]), d.log_between(0.3, 3), d.one_of([0, 1, 3, 6]))
+
+
+def _suppressor(d: Dice) -> Step:
+    kind = d.weighted({"mask": 5, "wiener": 3, "subtraction": 2})
+    return Suppressor(kind, d.between(8, 50 if kind == "mask" else 30), d.log_between(0.7, 4))
+
+
+def _codec(d: Dice, rate_hz: int, names: Sequence[str] = tuple(CODECS)) -> Transmission:
+    name = d.weighted({n: w for n, w in CODEC_WEIGHTS[rate_hz].items() if n in names})
+    kbps = 32 if name == "g726" and d.chance(0.5) else d.one_of(CODECS[name].kbps[rate_hz])
+    dtx = name in ("g729", "amr_nb", "amr_wb", "opus") and d.chance(0.15)
+    return Transmission(name, kbps, d.between(-32, -21), dtx)
+
+
+def _lossy_codec(d: Dice, rate_hz: int) -> Step:
+    return replace(
+        _codec(d, rate_hz, [name for name, codec in CODECS.items() if codec.conceals]),
+        loss=d.log_between(0.01, 0.25),
+        burst=d.between(1.5, 5) if d.chance(0.45) else 1,
+        frames_per_packet=d.weighted({1: 6, 2: 3, 3: 1}),
+    )
+
+
+def _corrupted_codec(d: Dice, rate_hz: int) -> Step:
+    names = [name for name, codec in CODECS.items() if codec.header_bytes is not None]
+    return replace(_codec(d, rate_hz, names), dtx=False, bit_error_rate=d.log_between(2e-4, 2e-2))
+
+
+def _overloaded_codec(d: Dice, rate_hz: int) -> Step:
+    return replace(_codec(d, rate_hz), level_dbov=d.between(-14, 4))
+
+
+def _band(d: Dice, rate_hz: int) -> list[Step]:
+    if rate_hz == WIDE_HZ:
+        return [Bandpass(d.between(50, 120), d.between(6800, 7600), 6)] if d.chance(0.2) else []
+    irs = d.chance(0.5)
+    line = [Bandpass(d.between(100, 320), d.between(3300, 3700), d.one_of([4, 6]))]
+    return [Telephone(irs), *(line if d.chance(0.4 if irs else 0.6) else [])]
+
+
+def _clean(d: Dice, rate_hz: int) -> list[Step]:
+    return _band(d, rate_hz)
+
+
+def _one_fault(d: Dice, rate_hz: int) -> list[Step]:
+    fault = d.weighted(
+        {_noise: 28, _chop: 19, _echo: 12, _overload: 9, _mnru: 10, _room: 7, _gate: 5, _vocoder: 6,
+         _bandpass: 3, _pumping: 2}
+    )(d)  # fmt: skip
+    steps = (
+        [fault, *_band(d, rate_hz)]
+        if isinstance(fault, Room | Noise)
+        else [*_band(d, rate_hz), fault]
+    )
+    if isinstance(fault, Mnru) and d.chance(0.3):
+        steps.insert(0, _noise(d, highest_db=45))
+    return steps
+
+
+def _network(d: Dice, rate_hz: int) -> list[Step]:
+    """A codec, or a tandem of them, with one link that may be faulty."""
+    steps: list[Step] = [_codec(d, rate_hz) for _ in range(d.weighted({0: 60, 1: 27, 2: 13}))]
+    link = d.weighted({_codec: 46, _lossy_codec: 42, _corrupted_codec: 6, _overloaded_codec: 6})
+    steps.insert(len(steps) if d.chance(0.7) else 0, link(d, rate_hz))
+    return steps
+
+
+def _coded(d: Dice, rate_hz: int) -> list[Step]:
+    return [*_band(d, rate_hz), *_network(d, rate_hz)]
+
+
+def _enhanced(d: Dice, rate_hz: int) -> list[Step]:
+    steps = [_room(d)] if d.chance(0.15) else []
+    steps += [_noise(d, -3, 25), _suppressor(d), *_band(d, rate_hz)]
+    return [*steps, _codec(d, rate_hz)] if d.chance(0.2) else steps
+
+
+def _whole_call(d: Dice, rate_hz: int) -> list[Step]:
+    def some(chances: Mapping[Callable[[Dice], Step], float]) -> list[Step]:
+        return [draw(d) for draw, probability in chances.items() if d.chance(probability)]
+
+    steps = some({_room: 0.2, _echo: 0.07})
+    if d.chance(0.7):
+        steps += [_noise(d, 8, 45), *some({_suppressor: 0.25})]
+    steps += _band(d, rate_hz) + some({_bandpass: 0.1, _overload: 0.1, _pumping: 0.05, _gate: 0.1})
+    steps += _network(d, rate_hz) if d.chance(0.85) else []
+    return steps + some({_chop: 0.12, _overload: 0.05, lambda d: _noise(d, 25, 55): 0.1})
+
+
+# family: (weight, share at telephone band, chain)
+FAMILIES: dict[str, tuple[float, float, Callable[[Dice, int], list[Step]]]] = {
+    "clean": (5, 0.3, _clean),
+    "one_fault": (37, 0.25, _one_fault),
+    "coded": (29, 0.6, _coded),
+    "enhanced": (9, 0.2, _enhanced),
+    "whole_call": (17, 0.5, _whole_call),
+}
+NON_SPEECH = "non_speech"
+NON_SPEECH_WEIGHT = 3
+
+
+def draw_recipe(rng: np.random.Generator) -> tuple[str, list[Step]]:
+    """A family's name and a chain from it."""
+    d = Dice(rng)
+    weights = {name: weight for name, (weight, _, _) in FAMILIES.items()}
+    family = d.weighted(weights | {NON_SPEECH: NON_SPEECH_WEIGHT})
+    if family == NON_SPEECH:
+        rate_hz = d.one_of([NARROW_HZ, WIDE_HZ])
+        sound = Noise(d.weighted(NON_SPEECH_WEIGHTS), d.between(0, 35))
+        hiss = [Noise("coloured", d.between(35, 60))] if d.chance(0.4) else []
+        coded = [_codec(d, rate_hz)] if d.chance(0.4) else []
+        return family, [sound, *hiss, *_band(d, rate_hz), *coded]
+    _, narrow_share, chain = FAMILIES[family]
+    return family, chain(d, NARROW_HZ if d.chance(narrow_share) else WIDE_HZ)

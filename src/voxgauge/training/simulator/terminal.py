@@ -1,0 +1,105 @@
+"""What handsets and analogue lines do: filtering, overload, gain control and modulated noise."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import signal as sp
+
+from voxgauge.training.simulator import spectra
+from voxgauge.training.simulator.call import NARROW_HZ, Call, Signal, Step, amplitude
+
+# The modified IRS sending response of ITU-T P.830, annex D.
+IRS_HZ = (50, 100, 125, 160, 200, 250, 300, 400, 500, 800, 1000, 1600, 2000, 3150, 3500, 4000)
+IRS_DB = (
+    -55,
+    -31.7,
+    -24.7,
+    -17.2,
+    -13.3,
+    -10.3,
+    -8.5,
+    -7,
+    -6.3,
+    -4.9,
+    -3.7,
+    -0.5,
+    0.1,
+    2.1,
+    -0.3,
+    -3.5,
+)
+
+
+def _filter_at_same_level(call: Call, filtered: Callable[[Signal], Signal]) -> None:
+    before = np.mean(np.square(call.signal))
+    call.filter(filtered)
+    gain = np.sqrt((before + 1e-20) / (np.mean(np.square(call.signal)) + 1e-20))
+    call.filter(lambda x: x * gain)
+
+
+@dataclass(frozen=True)
+class Telephone(Step):
+    """Takes the call to 8 kHz, through the modified IRS sending filter or flat."""
+
+    irs: bool
+
+    def apply(self, call: Call) -> None:
+        call.set_rate(NARROW_HZ)
+        if self.irs:
+            _filter_at_same_level(call, lambda x: spectra.shape(x, NARROW_HZ, IRS_HZ, IRS_DB))
+
+
+@dataclass(frozen=True)
+class Bandpass(Step):
+    """A Butterworth band-pass, with its phase distortion."""
+
+    low_hz: float
+    high_hz: float
+    order: int
+
+    def apply(self, call: Call) -> None:
+        edges = [self.low_hz, min(self.high_hz, 0.49 * call.rate_hz)]
+        sections = sp.butter(self.order, edges, "bandpass", fs=call.rate_hz, output="sos")
+        _filter_at_same_level(call, lambda x: sp.sosfilt(sections, x))
+
+
+@dataclass(frozen=True)
+class Overload(Step):
+    """Limits the signal `headroom_db` above the speech level, hard or as a soft curve."""
+
+    headroom_db: float
+    soft: bool = False
+
+    def apply(self, call: Call) -> None:
+        limit = np.float32(amplitude(self.headroom_db))
+        call.mark("clipped", np.abs(call.signal) > limit)
+        scaled = call.signal / limit
+        call.signal = limit * (np.tanh(scaled) if self.soft else np.clip(scaled, -1, 1))
+
+
+@dataclass(frozen=True)
+class Pumping(Step):
+    """A wandering gain, as from a poor level control or an echo suppressor."""
+
+    depth_db: float
+    changes_per_s: float
+
+    def apply(self, call: Call) -> None:
+        beats = np.arange(len(call.signal)) * self.changes_per_s / call.rate_hz
+        knots = call.rng.uniform(-self.depth_db / 2, self.depth_db / 2, int(beats[-1]) + 2)
+        gain_db = np.interp(beats, np.arange(len(knots)), knots).astype(np.float32)
+        call.signal = call.signal * 10 ** (gain_db / 20)
+
+
+@dataclass(frozen=True)
+class Mnru(Step):
+    """The modulated noise reference unit of ITU-T P.810."""
+
+    q_db: float
+
+    def apply(self, call: Call) -> None:
+        noise = call.rng.standard_normal(len(call.signal), np.float32)
+        call.signal = call.signal * (1 + np.float32(amplitude(-self.q_db)) * noise)
+        top_hz = 3400 if call.rate_hz == NARROW_HZ else 7000
+        call.filter(lambda x: spectra.shape(x, call.rate_hz, [top_hz, top_hz * 1.1], [0, -50]))
