@@ -13,14 +13,17 @@ void bind_dsp(py::module_& module) {
 
   module.def(
       "resample",
-      [](const Array<float>& signal, int input_rate_hz, int output_rate_hz) {
+      [](const Array<float>& signal, int input_rate_hz, int output_rate_hz, double band_share) {
+        if (!(band_share >= 0.1 && band_share <= 1))
+          throw py::value_error("band_share is 0.1 to 1");
         auto output = std::make_unique<AlignedVector>();
-        without_gil(
-            [&, x = view(signal)] { dsp::resample(x, input_rate_hz, output_rate_hz, *output); });
+        without_gil([&, x = view(signal)] {
+          dsp::resample(x, input_rate_hz, output_rate_hz, *output, band_share);
+        });
         const std::span samples(*output);
         return adopt(std::move(output), samples.data(), {std::ssize(samples)});
       },
-      "signal"_a, "input_rate_hz"_a, "output_rate_hz"_a);
+      "signal"_a, "input_rate_hz"_a, "output_rate_hz"_a, "band_share"_a = 1.0);
 
   py::class_<dsp::SpeechLevel>(module, "SpeechLevel")
       .def_readonly("power", &dsp::SpeechLevel::power)

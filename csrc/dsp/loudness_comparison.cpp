@@ -38,15 +38,15 @@ double hearing_threshold_db(double hz) {
 }
 
 struct BarkBands {
-  std::vector<int> edges{2};
+  std::vector<int> edges;
   std::vector<float> width, density, threshold, loudness;
 
   BarkBands(int rate_hz, double top_hz) {
     const int last = std::min(top_hz, rate_hz / 2.0) / kBinHz;
-    for (int low = edges.back(); low < last; low = edges.back()) {
+    for (int low = 2; low < last; low = edges.back()) {
       const double high_hz = 650 * std::sinh((bark(low * kBinHz) + kBandBark) / 7);
       const int high = std::clamp<int>(std::lround(high_hz / kBinHz), low + 1, last);
-      edges.push_back(high);
+      edges.insert(edges.end(), {low, high});
       width.push_back(bark((high - 0.5) * kBinHz) - bark((low - 0.5) * kBinHz));
       const double share_of_spectrum = (high - low) * kBinHz / (rate_hz / 2.0);
       density.push_back(std::pow(10, kListeningDbSpl / 10) * share_of_spectrum / width.back());

@@ -29,12 +29,14 @@ struct Resampler::Filter {
   AlignedVector rows;
   simd::Polyphase bank;
 
-  Filter(int up, int down) {
+  double band_share;
+
+  Filter(int up, int down, double share) : band_share(share) {
     using std::numbers::pi;
     // Going down, aliases may land between the passband and Nyquist, which halves the filter.
     // Going up, images would pass for bandwidth, so the stopband starts at Nyquist.
     const double stopband = up < down ? 2 - kPassband : 1;
-    const double nyquist = std::min(1.0, double(up) / down);  // Relative to the input's.
+    const double nyquist = share * std::min(1.0, double(up) / down);  // Relative to the input's.
     const double cutoff = nyquist * (kPassband + stopband) / 2;
     // Kaiser's formulas for the length and the shape of the window.
     const double length = (kAttenuationDb - 8) / (2.285 * pi * nyquist * (stopband - kPassband));
@@ -64,22 +66,24 @@ void check_rate(std::int64_t rate_hz) {
 }
 
 // Designing a filter can take longer than scoring a clip, so each thread keeps its latest few.
-std::shared_ptr<const Resampler::Filter> Resampler::shared_filter(int up, int down) {
+std::shared_ptr<const Resampler::Filter> Resampler::shared_filter(int up, int down,
+                                                                  double band_share) {
   thread_local std::array<std::shared_ptr<const Filter>, 8> recent;
   auto found = std::find_if(recent.begin(), recent.end(), [&](const auto& filter) {
-    return filter && filter->bank.up == up && filter->bank.down == down;
+    return filter && filter->bank.up == up && filter->bank.down == down &&
+           filter->band_share == band_share;
   });
-  if (found == recent.end()) *--found = std::make_shared<const Filter>(up, down);
+  if (found == recent.end()) *--found = std::make_shared<const Filter>(up, down, band_share);
   std::rotate(recent.begin(), found, found + 1);
   return recent.front();
 }
 
-Resampler::Resampler(int input_rate_hz, int output_rate_hz) {
+Resampler::Resampler(int input_rate_hz, int output_rate_hz, double band_share) {
   check_rate(input_rate_hz);
   check_rate(output_rate_hz);
   if (input_rate_hz == output_rate_hz) return;
   const int common = std::gcd(input_rate_hz, output_rate_hz);
-  filter_ = shared_filter(output_rate_hz / common, input_rate_hz / common);
+  filter_ = shared_filter(output_rate_hz / common, input_rate_hz / common, band_share);
   pending_.reserve(kBlock + filter_->bank.taps);
   pending_.assign(filter_->bank.taps / 2 - 1, 0.f);
 }
@@ -116,8 +120,8 @@ void Resampler::drain(AlignedVector& output) {
 }
 
 void resample(std::span<const float> input, int input_rate_hz, int output_rate_hz,
-              AlignedVector& output) {
-  Resampler resampler(input_rate_hz, output_rate_hz);
+              AlignedVector& output, double band_share) {
+  Resampler resampler(input_rate_hz, output_rate_hz, band_share);
   output.clear();
   output.reserve(input.size() * output_rate_hz / input_rate_hz + 1);
   resampler.push(input, output);

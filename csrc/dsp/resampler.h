@@ -20,7 +20,8 @@ void check_rate(std::int64_t rate_hz);
 
 class Resampler {
  public:
-  Resampler(int input_rate_hz, int output_rate_hz);
+  // A `band_share` under one narrows the filter in proportion. The rates must then differ.
+  Resampler(int input_rate_hz, int output_rate_hz, double band_share = 1);
 
   // Appends every output that `input` completes.
   void push(std::span<const float> input, AlignedVector& output);
@@ -29,7 +30,7 @@ class Resampler {
 
  private:
   struct Filter;
-  static std::shared_ptr<const Filter> shared_filter(int up, int down);
+  static std::shared_ptr<const Filter> shared_filter(int up, int down, double band_share);
   void drain(AlignedVector& output);
 
   std::shared_ptr<const Filter> filter_;  // Null when the rates are equal.
@@ -39,6 +40,6 @@ class Resampler {
 
 // Replaces `output` with the whole of `input` at another rate.
 void resample(std::span<const float> input, int input_rate_hz, int output_rate_hz,
-              AlignedVector& output);
+              AlignedVector& output, double band_share = 1);
 
 }  // namespace voxgauge::dsp

@@ -12,13 +12,15 @@ namespace {
 
 bool is_valid(const Spectrogram::Settings& s) {
   const auto& edges = s.band_edges;
+  for (std::size_t i = 0; i + 1 < edges.size(); i += 2) {
+    if (edges[i] >= edges[i + 1]) return false;
+  }
   const auto fits = [&](int length) { return length >= 4 && length <= s.fft_size; };
   return s.fft_size > 0 && s.fft_size <= simd::kFftSizeLimit && s.fft_size % simd::kMaxLanes == 0 &&
          s.hop > 0 && s.hop <= s.fft_size && !s.window_lengths.empty() &&
          s.window_lengths.size() <= simd::kWindowLimit &&
-         std::ranges::all_of(s.window_lengths, fits) && edges.size() >= 2 && edges.front() >= 1 &&
-         edges.back() <= s.fft_size / 2 &&
-         std::ranges::adjacent_find(edges, std::greater_equal{}) == edges.end();
+         std::ranges::all_of(s.window_lengths, fits) && !edges.empty() && edges.size() % 2 == 0 &&
+         edges.front() >= 1 && edges.back() <= s.fft_size / 2 && std::ranges::is_sorted(edges);
 }
 
 }  // namespace

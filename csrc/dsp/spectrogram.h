@@ -12,14 +12,14 @@ class Spectrogram {
   struct Settings {
     int fft_size, hop;
     std::vector<int> window_lengths;
-    std::vector<int> band_edges;  // Band b holds the bins from edge b up to, but not, edge b + 1.
+    std::vector<int> band_edges;  // For each band: its first bin, and the one after its last.
     float log_floor = 0;          // If positive, values are ln(power + log_floor).
   };
 
   explicit Spectrogram(Settings settings);
 
   const Settings& settings() const { return settings_; }
-  int bands() const { return int(settings_.band_edges.size()) - 1; }
+  int bands() const { return int(settings_.band_edges.size()) / 2; }
   int windows() const { return int(settings_.window_lengths.size()); }
   // Frame t is centred on the t-th whole hop.
   int frames(std::size_t samples) const { return int(samples / settings_.hop); }

@@ -21,8 +21,10 @@ void FrontEnd::spectra(std::span<const float> window, FeatureMap& map, Border bo
 }
 
 void FrontEnd::excitation(std::span<const float> window, FeatureMap& map, Border border) const {
+  // The band ends at 3.4 kHz. Above that, telephone audio depends on who resampled it.
+  constexpr double kBandShare = 0.84;
   thread_local AlignedVector low_band;
-  dsp::resample(window, kRateHz, kRateHz * simd::kExcitationHop / kHop, low_band);
+  dsp::resample(window, kRateHz, kRateHz * simd::kExcitationHop / kHop, low_band, kBandShare);
   map.reset(spectrogram_.frames(window.size()), excitation_shape(), border);
   const simd::Kernels& kernels = simd::kernels();
   const float floor = spectrogram_.settings().log_floor;

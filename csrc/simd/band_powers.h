@@ -17,11 +17,12 @@ void band_powers(const Framing& f, const BandAnalysis& a, float* out, std::ptrdi
       fft.forward(spectrum);
       for (int b = 0; b < a.bands; ++b) {
         Vector power(0.f);
-        for (int bin = a.edges[b]; bin < a.edges[b + 1]; ++bin) {
+        const int low = a.edges[2 * b], high = a.edges[2 * b + 1];
+        for (int bin = low; bin < high; ++bin) {
           const Vector re = spectrum[2 * bin - 1], im = spectrum[2 * bin];
           power += re * re + im * im;
         }
-        power *= 1.f / (a.edges[b + 1] - a.edges[b]);
+        power *= 1.f / (high - low);
         bands[b * a.window_count + w] = a.log_floor > 0 ? xsimd::log(power + a.log_floor) : power;
       }
     }

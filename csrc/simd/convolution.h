@@ -28,6 +28,7 @@ void convolve_channels(const Convolution& c, int channel) {
     const float* weights = c.weights + channel;
     for (int tap = 0; tap < c.time_taps; ++tap) {
       const std::ptrdiff_t end = tap * c.tap_stride + c.span;
+#pragma GCC unroll 4
       for (std::ptrdiff_t k = tap * c.tap_stride; k < end; ++k, weights += c.channels) {
         Vector w[kWidth];
 #pragma GCC unroll 4
@@ -62,7 +63,7 @@ void convolve(const Convolution& c) {
     const int vectors = (c.channels - channel) / kLanes;
     if constexpr (kLanes == kMaxLanes) {
       const int width = vectors == 4 ? 2 : vectors < 3 ? vectors : 3;
-      (width == 1   ? convolve_channels<8, 1>
+      (width == 1   ? convolve_channels<10, 1>
        : width == 2 ? convolve_channels<8, 2>
                     : convolve_channels<8, 3>)(c, channel);
       channel += width * kLanes;

@@ -37,7 +37,7 @@ inline constexpr int kWindowLimit = 2;
 // Mean power of the FFT bins in each band, under each of several windows.
 struct BandAnalysis {
   const float* windows;  // [window_count][fft_size]
-  const int* edges;      // [bands + 1] rising bin numbers
+  const int* edges;      // [bands][2]: the first bin, and the one after the last
   int fft_size, window_count, bands;
   float log_floor;  // If positive, the output is ln(power + log_floor).
 };

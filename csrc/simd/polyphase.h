@@ -7,7 +7,8 @@
 namespace voxgauge::simd {
 namespace {
 
-template <bool kInterpolate>
+// kOneRow is whole-number decimation, where every output has the same taps.
+template <bool kInterpolate, bool kOneRow>
 void run_polyphase(const Polyphase& f, const float* x, int phase, std::size_t count, float* y) {
   constexpr int kGroup = kLanes < 8 ? kLanes : 8;  // Independent sums in flight.
   const int whole_step = f.down / f.up, phase_step = f.down % f.up;
@@ -21,7 +22,7 @@ void run_polyphase(const Polyphase& f, const float* x, int phase, std::size_t co
       for (int g = 0; g < kGroup; ++g) {
         const int scaled = kInterpolate ? phase * f.phases : 0;
         inputs[g] = x;
-        rows[g] = f.rows + (kInterpolate ? scaled / f.up : phase) * f.taps;
+        rows[g] = f.rows + (kOneRow ? 0 : kInterpolate ? scaled / f.up : phase) * f.taps;
         blend[g] = kInterpolate ? float(scaled % f.up) / f.up : 0;
         sum[g] = Vector(0.f);
         if (n + first + g + 1 < count) {  // Spare lanes repeat the last output.
@@ -52,7 +53,9 @@ void run_polyphase(const Polyphase& f, const float* x, int phase, std::size_t co
 }
 
 void polyphase(const Polyphase& f, const float* x, int phase, std::size_t count, float* y) {
-  (f.phases < f.up ? run_polyphase<true> : run_polyphase<false>)(f, x, phase, count, y);
+  (f.up == 1         ? run_polyphase<false, true>
+   : f.phases < f.up ? run_polyphase<true, false>
+                     : run_polyphase<false, false>)(f, x, phase, count, y);
 }
 
 }  // namespace

@@ -41,11 +41,19 @@ def _read_text(path: Path) -> str:
 
 def _lines(text: str, separator: str) -> Iterator[Line]:
     """The lines that hold anything."""
-    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
+    # A quote left open would swallow the rest of the table in silence, and this last line with it.
+    end = "\n\0"
+    reader = csv.reader(io.StringIO(text + end), delimiter=separator, skipinitialspace=True)
+    number = 0
     try:
         for cells in reader:
+            if cells == ["\0"]:
+                continue
+            if cells and cells[-1].endswith(end):
+                raise TableError(f"line {number + 1}: a quote is opened and never closed")
+            number = reader.line_num
             if any(stripped := [cell.strip() for cell in cells]):
-                yield reader.line_num, stripped
+                yield number, stripped
     except csv.Error as error:
         raise TableError(f"line {reader.line_num}: {error}") from error
 

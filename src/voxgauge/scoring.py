@@ -1,5 +1,6 @@
 """Scores a whole recording."""
 
+import io
 import os
 from collections.abc import Iterable, Sequence
 from typing import Any, BinaryIO, cast
@@ -54,6 +55,8 @@ def score(
         raise UsageError(
             "the audio is bytes; pass a file's bytes in io.BytesIO, or samples as an array"
         )
+    if isinstance(audio, io.TextIOBase):
+        raise UsageError("the file is open as text; open it as binary, with mode rb")
     if not (isinstance(audio, str | os.PathLike) or hasattr(audio, "read")):
         columns = split_channels(check_samples(audio))
         return run(check_rate(rate), len(columns), [columns])

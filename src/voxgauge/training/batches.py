@@ -31,8 +31,8 @@ def _as_another_system_would_deliver(
     tilt = np.float32(rng.uniform(-0.25, 0.25))
     signal = (signal + tilt * np.roll(signal, 1)) * np.float32(rng.choice([-1, 1]))
     if rate_hz != WIDE_HZ and rng.random() < 0.5:
-        taps, cutoff = 2 * rng.integers(16, 48) + 1, rng.uniform(0.47, 0.5)
-        lowpass = sp.firwin(taps, cutoff, window=("kaiser", rng.uniform(5, 9))).astype(np.float32)
+        taps, cutoff = 2 * rng.integers(18, 32) + 1, rng.uniform(0.48, 0.5)
+        lowpass = sp.firwin(taps, cutoff, window=("kaiser", rng.uniform(4.5, 7))).astype(np.float32)
         signal = sp.resample_poly(signal, WIDE_HZ // rate_hz, 1, window=lowpass)
     else:
         signal = _core.resample(signal, rate_hz, WIDE_HZ)

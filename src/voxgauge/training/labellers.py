@@ -61,4 +61,4 @@ def _distill_mos() -> Any:
 def distill_mos(signal: Signal) -> float:
     """Distill-MOS, of a signal at 16 kHz."""
     with torch.inference_mode(), torch.autocast("cpu", torch.bfloat16, uses_bfloat16()):
-        return float(_distill_mos()(torch.from_numpy(signal)[None]))
+        return float(_distill_mos()(torch.tensor(signal)[None]))

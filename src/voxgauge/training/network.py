@@ -16,8 +16,10 @@ from voxgauge.training.simulator.call import WIDE_HZ, Signal
 
 # A long window resolves harmonics, and a short one the edges of gaps and clicks.
 WINDOW_LENGTHS = (512, 160)
-# Single bins up to 3 kHz, wider bands above. They stop at 7 kHz, below where resamplers differ.
-BAND_EDGES = (*range(2, 98), *range(98, 130, 2), *range(130, 227, 6))
+# Single bins up to 3.5 kHz, and bands of four from 4.7 to 7 kHz. What lies near 4 and 8 kHz depends
+# on who resampled the audio, so the network is not shown it.
+_BANDS = [(low, low + 1) for low in range(2, 112)] + [(low, low + 4) for low in range(152, 224, 4)]
+BAND_EDGES = tuple(edge for band in _BANDS for edge in band)
 FLOOR = 1.5e-6  # 58 dB under the speech: above the rounding noise of a quiet 16-bit recording.
 
 FRAMES_PER_STEP = 4

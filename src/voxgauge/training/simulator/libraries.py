@@ -117,10 +117,13 @@ _LIBRARIES = {
 _locate = cache(ctypes.util.find_library)
 
 
+def missing_packages(names: Iterable[str] = _LIBRARIES) -> list[str]:
+    return [_LIBRARIES[name][0] for name in names if _locate(name) is None]
+
+
 def require(names: Iterable[str] = _LIBRARIES) -> None:
     """Names the package of every missing library at once."""
-    missing = [_LIBRARIES[name][0] for name in names if _locate(name) is None]
-    if missing:
+    if missing := missing_packages(names):
         raise DependencyError(
             "the simulator needs codec libraries that are not installed; "
             f"on Debian, install them with: apt-get install {' '.join(missing)}"
