@@ -1,0 +1,97 @@
+import struct
+import zlib
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import voxgauge
+from voxgauge import _core
+from voxgauge.training.model_file import encode_model
+from voxgauge.training.network import Network
+
+SHIPPED = Path(voxgauge.__file__).with_name("models") / "neural-1.vgm"
+
+
+@pytest.fixture(scope="module")
+def entries():
+    return {**dict(Network(width=16).entries()), "listener_deviation": 0.3}
+
+
+def test_a_model_file_can_stand_in_for_the_shipped_weights(speech):
+    expected = voxgauge.score(speech, 16000)
+    assert voxgauge.score(speech, 16000, model=SHIPPED) == expected
+    assert voxgauge.score(speech, 16000, model=voxgauge.Model(SHIPPED)) == expected
+
+
+def test_the_default_id_follows_the_weights(entries):
+    changed = entries | {"listener_deviation": 0.4}
+    first, again, other = (
+        _core.Model(encode_model("neural", e, None)).id for e in (entries, entries, changed)
+    )
+    assert first == again != other
+
+
+@pytest.mark.parametrize(
+    ("damage", "words"),
+    [
+        (lambda b: b"", "not a voxgauge model"),
+        (lambda b: b"RIFF" + b, "not a voxgauge model"),
+        (lambda b: b[:10], "cut short"),
+        (lambda b: b[:-1], "cut short"),
+        (lambda b: b + b"\0", "damaged"),
+        (lambda b: b[:5000] + bytes([b[5000] ^ 1]) + b[5001:], "checksum"),
+        (lambda b: b[:8] + b"\x09" + b[9:], "version 9, which needs a newer voxgauge"),
+    ],
+)
+def test_a_damaged_file_is_named_with_its_fault(tmp_path, damage, words):
+    path = tmp_path / "mine.vgm"
+    path.write_bytes(damage(SHIPPED.read_bytes()))
+    with pytest.raises(voxgauge.ModelError, match=f"mine.vgm: .*{words}"):
+        voxgauge.Model(path)
+
+
+def test_a_missing_file_is_a_model_error(tmp_path):
+    with pytest.raises(voxgauge.ModelError, match="No such file"):
+        voxgauge.Model(tmp_path / "gone.vgm")
+
+
+@pytest.mark.parametrize(
+    ("change", "words"),
+    [
+        ({"listener_deviation": float("nan")}, "not finite"),
+        ({"listener_deviation": [1, 2]}, "wrong shape"),
+        ({"listener_deviation": "wide"}, "lacks 'listener_deviation'"),
+        ({"front_end.band_edges": [1, 999]}, "band edges"),
+        ({"front_end.window_lengths": [512.5]}, "whole numbers"),
+        ({"front_end.floor": 0}, "floor"),
+        ({"context.0.bias": [0] * 32}, "does not fit the network: 'context.0'"),
+        ({"context.1.geometry": [1, 1, 10**6, 0, 1, 1]}, "does not fit the network: 'context.1'"),
+        ({"excitation.0.geometry": [1, 1, 1, 0, 1, 0]}, "do not line up"),
+    ],
+)
+def test_a_file_that_makes_no_network_is_refused(entries, change, words):
+    with pytest.raises(voxgauge.ModelError, match=words):
+        _core.Model(encode_model("neural", entries | change, None))
+
+
+def test_an_unknown_method_is_refused(entries):
+    with pytest.raises(voxgauge.ModelError, match="'psychic', which needs a newer voxgauge"):
+        _core.Model(encode_model("psychic", entries, None))
+
+
+@settings(max_examples=200)
+@given(st.integers(0, 2500), st.binary(min_size=1, max_size=4))
+def test_damage_under_a_valid_checksum_gives_an_error_or_a_score_on_the_scale(speech, at, junk):
+    data = SHIPPED.read_bytes()
+    body = data[20 : 20 + at] + junk + data[20 + at + len(junk) :]
+    try:
+        stream = _core.Stream(
+            _core.Model(data[:16] + struct.pack("<I", zlib.crc32(body)) + body), 16000, False
+        )
+        stream.push(speech[8000:24000])
+        _, whole = stream.finish()
+    except voxgauge.ModelError:
+        return
+    assert whole.status != "ok" or 1 <= whole.mos <= 5
