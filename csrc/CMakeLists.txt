@@ -20,16 +20,42 @@ get_filename_component(pocketfft_dir "${POCKETFFT_HEADER}" DIRECTORY)
 get_filename_component(pocketfft_name "${POCKETFFT_HEADER}" NAME)
 
 add_library(voxgauge_core STATIC
+  anique/anique_model.cpp
+  anique/articulation.cpp
+  anique/mutes.cpp
+  anique/non_speech.cpp
+  anique/transitions.cpp
+  dsp/envelope.cpp
+  dsp/filter.cpp
+  dsp/linear_prediction.cpp
   dsp/loudness_comparison.cpp
+  dsp/matrix.cpp
+  dsp/modulation_spectrum.cpp
   dsp/resampler.cpp
   dsp/spectrogram.cpp
   dsp/speech_level.cpp
+  dsp/srmr.cpp
+  dsp/voice_activity.cpp
   model/model.cpp
   model/model_file.cpp
   net/front_end.cpp
   net/layer.cpp
   net/network.cpp
   net/neural_model.cpp
+  net/perceptron.cpp
+  p563/analyser.cpp
+  p563/interruptions.cpp
+  p563/line_spectra.cpp
+  p563/local_noise.cpp
+  p563/multiplicative_noise.cpp
+  p563/p563_model.cpp
+  p563/periodicity.cpp
+  p563/pitch.cpp
+  p563/pseudo_reference.cpp
+  p563/signals.cpp
+  p563/speech_statistics.cpp
+  p563/static_noise.cpp
+  p563/vocal_tract.cpp
   scoring/pool.cpp
   scoring/stream.cpp
   simd/dispatch.cpp)

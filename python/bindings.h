@@ -7,6 +7,8 @@
 
 #include <span>
 
+#include "dsp/speech_level.h"
+
 namespace voxgauge::python {
 
 namespace py = pybind11;
@@ -39,8 +41,29 @@ auto without_gil(Work work) {
   return work();
 }
 
+// Hands a vector to NumPy as floats of the given shape.
+template <class Vector>
+py::array_t<float> adopt(Vector vector, std::vector<py::ssize_t> shape) {
+  auto owner = std::make_unique<Vector>(std::move(vector));
+  const auto* data = reinterpret_cast<const float*>(owner->data());
+  return adopt(std::move(owner), data, std::move(shape));
+}
+
+// A signal as the methods take it: at an active power of one.
+struct Normalised {
+  Normalised(std::span<const float> signal, int rate_hz)
+      : level(dsp::speech_level(signal, rate_hz)), samples(signal.size()) {
+    dsp::normalise(signal, level, samples.data());
+  }
+
+  dsp::SpeechLevel level;
+  std::vector<float> samples;
+};
+
+void bind_anique(py::module_& module);
 void bind_dsp(py::module_& module);
 void bind_net(py::module_& module);
+void bind_p563(py::module_& module);
 void bind_scoring(py::module_& module);
 
 }  // namespace voxgauge::python

@@ -1,11 +1,39 @@
 #include "bindings.h"
+#include "dsp/linear_prediction.h"
 #include "dsp/loudness_comparison.h"
 #include "dsp/resampler.h"
 #include "dsp/speech_level.h"
+#include "dsp/srmr.h"
+#include "dsp/window.h"
 
 namespace voxgauge::python {
 
 using namespace py::literals;
+
+namespace {
+
+// The error filter and the tube areas of each row, under a Hamming window.
+auto linear_prediction(const Array<float>& frames, int order) {
+  if (frames.ndim() != 2 || order < 1 || order > dsp::kMaxOrder)
+    throw py::value_error("expected rows, and an order in range");
+  const py::ssize_t count = frames.shape(0), length = frames.shape(1);
+  Array<double> filters({count, py::ssize_t(order + 1)}), areas({count, py::ssize_t(order)});
+  without_gil([&, x = frames.data(), a = filters.mutable_data(), s = areas.mutable_data()] {
+    const std::vector<float> window = dsp::make_window(dsp::Window::kHamming, length);
+    std::vector<float> frame(length);
+    std::vector<double> reflection(order);
+    for (py::ssize_t t = 0; t < count; ++t) {
+      std::transform(window.begin(), window.end(), x + t * length, frame.begin(),
+                     std::multiplies{});
+      dsp::frame_reflection_coefficients(frame, reflection);
+      dsp::error_filter(reflection, std::span(a + t * (order + 1), order + 1));
+      dsp::tube_areas(reflection, std::span(s + t * order, order));
+    }
+  });
+  return std::pair(filters, areas);
+}
+
+}  // namespace
 
 void bind_dsp(py::module_& module) {
   module.attr("MIN_RATE_HZ") = dsp::kMinRateHz;
@@ -41,13 +69,20 @@ void bind_dsp(py::module_& module) {
       "normalise",
       [](const Array<float>& signal, int rate_hz) {
         dsp::check_rate(rate_hz);
-        Array<float> output(signal.size());
-        without_gil([&, x = view(signal), y = output.mutable_data()] {
-          dsp::normalise(x, dsp::speech_level(x, rate_hz), y);
-        });
-        return output;
+        return adopt(without_gil([&, x = view(signal)] { return Normalised(x, rate_hz).samples; }),
+                     {signal.size()});
       },
       "signal"_a, "rate_hz"_a);
+
+  module.def(
+      "srmr",
+      [](const Array<float>& signal, int rate_hz, bool normalised) {
+        return without_gil([&, x = view(signal)] { return dsp::srmr(x, rate_hz, normalised); });
+      },
+      "signal"_a, "rate_hz"_a, "normalised"_a);
+
+  module.attr("MAX_ORDER") = dsp::kMaxOrder;
+  module.def("linear_prediction", linear_prediction, "frames"_a, "order"_a);
 
   py::class_<dsp::Disturbance>(module, "Disturbance")
       .def_readonly("pooled", &dsp::Disturbance::pooled)

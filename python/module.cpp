@@ -25,6 +25,8 @@ PYBIND11_MODULE(_core, module) {
   bind_dsp(module);
   bind_net(module);
   bind_scoring(module);
+  bind_p563(module);
+  bind_anique(module);
 }
 
 }  // namespace voxgauge::python

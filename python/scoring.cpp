@@ -48,10 +48,23 @@ const char* status_name(const Score& score) {
 }  // namespace
 
 void bind_scoring(py::module_& module) {
+  module.attr("MAX_MAGNITUDE") = kMaxMagnitude;
+
   py::class_<Model, std::shared_ptr<Model>>(module, "Model")
       .def(py::init([](const py::bytes& data) { return load_model(view(data)); }), "data"_a)
       .def_property_readonly("id", &Model::id)
-      .def_property_readonly("method", &Model::method);
+      .def_property_readonly("method", &Model::method)
+      .def_property_readonly(
+          "scales",
+          [](const Model& model) {
+            std::vector<std::string> names;
+            for (const Scale scale : model.scales())
+              names.push_back(scale == Scale::kWideband ? "wideband" : "narrowband");
+            return names;
+          })
+      .def_property_readonly("parameter_names", &Model::parameter_names)
+      .def_property_readonly("class_names", &Model::class_names)
+      .def("flags", &Model::flags, "duration_s"_a, "level"_a);
 
   py::class_<Score>(module, "Score")
       .def_property_readonly("start_s", &Score::start_s)
@@ -61,6 +74,8 @@ void bind_scoring(py::module_& module) {
       .def_property_readonly("mos", [](const Score& s) { return s.rating.mos; })
       .def_property_readonly("mos_low", &Score::mos_low)
       .def_property_readonly("mos_high", &Score::mos_high)
+      .def_property_readonly("parameters", [](const Score& s) { return s.rating.parameters; })
+      .def_property_readonly("classes", [](const Score& s) { return s.rating.classes; })
       .def_readonly("level", &Score::level);
 
   py::class_<LockedStream>(module, "Stream")

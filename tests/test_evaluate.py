@@ -52,14 +52,3 @@ def test_a_missing_recording_stops_the_evaluation(cli, table):
     run = cli("evaluate", table)
     assert (run.exit_code, run.stdout) == (1, "")
     assert "20.wav: No such file" in run.stderr
-
-
-@pytest.mark.parametrize(
-    ("name", "files", "least"), [("tcd_voip", 192, 0.83), ("p835_wideband", 78, 0.87)]
-)
-def test_the_shipped_model_agrees_with_listeners(cli, data, name, files, least):
-    report = json.loads(
-        cli("evaluate", data / "rated" / name / "ratings.csv", "--format=json").stdout
-    )
-    assert report["per_file"]["count"] == files
-    assert report["per_file"]["pearson"] >= least

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 import voxgauge
 from voxgauge import _core
 from voxgauge.training.model_file import encode_model
-from voxgauge.training.network import Network
+from voxgauge.training.neural.network import Network
 
 SHIPPED = Path(voxgauge.__file__).with_name("models") / "neural-1.vgm"
 

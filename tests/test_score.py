@@ -133,7 +133,8 @@ def test_a_bad_sample_is_named_with_its_time(speech, value, words, dtype):
         ((b"RIFF",), {}, "BytesIO"),
         ((io.StringIO("RIFF"),), {}, "binary"),
         ((HISS, 8000), {"method": "pesq"}, "'pesq'; the choices are: neural"),
-        ((HISS, 8000), {"scale": "full"}, "'full'; the choices are: wideband, narrowband"),
+        ((HISS, 8000), {"scale": "full"}, "'full'; .* are: wideband, narrowband"),
+        ((HISS, 8000), {"method": "p563", "scale": "wideband"}, "p563-1 the choices are: narrow"),
     ],
 )
 def test_bad_arguments_name_their_cause(arguments, options, words):

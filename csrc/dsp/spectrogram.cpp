@@ -2,13 +2,16 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numbers>
+#include <numeric>
 
+#include "base/aligned_vector.h"
 #include "base/error.h"
 #include "simd/dispatch.h"
 
 namespace voxgauge::dsp {
 namespace {
+
+constexpr int kMaxFftSize = 4096, kMaxWindows = 4;
 
 bool is_valid(const Spectrogram::Settings& s) {
   const auto& edges = s.band_edges;
@@ -16,11 +19,11 @@ bool is_valid(const Spectrogram::Settings& s) {
     if (edges[i] >= edges[i + 1]) return false;
   }
   const auto fits = [&](int length) { return length >= 4 && length <= s.fft_size; };
-  return s.fft_size > 0 && s.fft_size <= simd::kFftSizeLimit && s.fft_size % simd::kMaxLanes == 0 &&
+  return s.fft_size > 0 && s.fft_size <= kMaxFftSize && s.fft_size % simd::kMaxLanes == 0 &&
          s.hop > 0 && s.hop <= s.fft_size && !s.window_lengths.empty() &&
-         s.window_lengths.size() <= simd::kWindowLimit &&
-         std::ranges::all_of(s.window_lengths, fits) && !edges.empty() && edges.size() % 2 == 0 &&
-         edges.front() >= 1 && edges.back() <= s.fft_size / 2 && std::ranges::is_sorted(edges);
+         s.window_lengths.size() <= kMaxWindows && std::ranges::all_of(s.window_lengths, fits) &&
+         !edges.empty() && edges.size() % 2 == 0 && edges.front() >= 1 &&
+         edges.back() <= s.fft_size / 2 && std::ranges::is_sorted(edges);
 }
 
 }  // namespace
@@ -32,21 +35,51 @@ Spectrogram::Spectrogram(Settings settings) : settings_(std::move(settings)) {
   windows_.resize(windows() * settings_.fft_size);
   for (int w = 0; w < windows(); ++w) {
     const int length = settings_.window_lengths[w];
-    float* window = &windows_[w * settings_.fft_size + (settings_.fft_size - length) / 2];
-    const double unit_energy = 1 / std::sqrt(0.375 * length);
-    for (int n = 0; n < length; ++n) {
-      window[n] = unit_energy * std::pow(std::sin(std::numbers::pi * (n + 0.5) / length), 2);
-    }
+    const std::vector<float> window = make_window(settings_.shape, length);
+    const float norm =
+        std::sqrt(std::inner_product(window.begin(), window.end(), window.begin(), 0.0));
+    std::ranges::transform(window,
+                           &windows_[w * settings_.fft_size + (settings_.fft_size - length) / 2],
+                           [&](float value) { return value / norm; });
   }
+}
+
+std::vector<int> Spectrogram::single_bins(int low, int high) {
+  std::vector<int> edges;
+  for (int bin = low; bin < high; ++bin) edges.insert(edges.end(), {bin, bin + 1});
+  return edges;
 }
 
 void Spectrogram::compute(std::span<const float> signal, int frames, float* out,
                           std::ptrdiff_t stride, const std::int32_t* lags) const {
   const Settings& s = settings_;
-  simd::kernels().band_powers(
-      {signal.data(), std::ssize(signal), (s.hop - s.fft_size) / 2, s.hop, frames, lags},
-      {windows_.data(), s.band_edges.data(), s.fft_size, windows(), bands(), s.log_floor}, out,
+  run({signal.data(), std::ssize(signal), (s.hop - s.fft_size) / 2, s.hop, frames, lags}, out,
       stride);
+}
+
+std::vector<float> Spectrogram::operator()(std::span<const float> signal) const {
+  std::vector<float> values(std::size_t(frames(signal.size())) * bands() * windows());
+  compute(signal, frames(signal.size()), values.data(), bands() * windows());
+  return values;
+}
+
+std::vector<float> Spectrogram::at(std::span<const float> signal,
+                                   std::span<const std::int32_t> centres) const {
+  std::vector<float> values(centres.size() * bands() * windows());
+  run({signal.data(), std::ssize(signal), -settings_.fft_size / 2, 0, int(centres.size()),
+       centres.data()},
+      values.data(), bands() * windows());
+  return values;
+}
+
+void Spectrogram::run(const simd::Framing& framing, float* out, std::ptrdiff_t stride) const {
+  const Settings& s = settings_;
+  thread_local AlignedVector buffer;
+  float* scratch = room_for(buffer, (2 * s.fft_size + windows() * bands()) * simd::kMaxLanes);
+  simd::kernels().band_powers(
+      framing,
+      {windows_.data(), s.band_edges.data(), s.fft_size, windows(), bands(), s.log_floor, scratch},
+      out, stride);
 }
 
 }  // namespace voxgauge::dsp

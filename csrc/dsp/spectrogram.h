@@ -1,9 +1,12 @@
-// Short-time power in bands of FFT bins, under one or two Hann windows that share a centre.
+// Short-time power in bands of FFT bins, under one or more windows that share a centre.
 #pragma once
 
 #include <cstdint>
 #include <span>
 #include <vector>
+
+#include "dsp/window.h"
+#include "simd/kernels.h"
 
 namespace voxgauge::dsp {
 
@@ -14,7 +17,11 @@ class Spectrogram {
     std::vector<int> window_lengths;
     std::vector<int> band_edges;  // For each band: its first bin, and the one after its last.
     float log_floor = 0;          // If positive, values are ln(power + log_floor).
+    Window shape = Window::kHann;
   };
+
+  // Band edges that make a band of each bin from `low` up to, but not, `high`.
+  static std::vector<int> single_bins(int low, int high);
 
   explicit Spectrogram(Settings settings);
 
@@ -29,7 +36,13 @@ class Spectrogram {
   void compute(std::span<const float> signal, int frames, float* out, std::ptrdiff_t stride,
                const std::int32_t* lags = nullptr) const;
 
+  // The same values for every frame, or for frames centred on the given samples.
+  std::vector<float> operator()(std::span<const float> signal) const;
+  std::vector<float> at(std::span<const float> signal, std::span<const std::int32_t> centres) const;
+
  private:
+  void run(const simd::Framing& framing, float* out, std::ptrdiff_t stride) const;
+
   Settings settings_;
   std::vector<float> windows_;
 };

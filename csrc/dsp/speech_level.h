@@ -1,8 +1,8 @@
 // Active speech level, ITU-T P.56 method B.
 //
-// Two departures, each worth a few hundredths of a decibel: the envelope advances in 2 ms blocks,
-// and the thresholds descend from its peak instead of from full scale, so that a change of gain
-// moves the level by exactly that gain.
+// The envelope advances in 2 ms blocks, and the thresholds descend from its peak instead of from
+// full scale, so that a change of gain moves the level by exactly that gain. The result is the
+// Recommendation's for the signal scaled to put that peak on a threshold.
 #pragma once
 
 #include <span>

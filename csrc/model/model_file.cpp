@@ -127,7 +127,11 @@ const Tensor& ModelFile::tensor(const std::string& name, std::size_t rank) const
 
 float ModelFile::number(const std::string& name) const { return tensor(name, 0).values[0]; }
 
-int ModelFile::integer(const std::string& name) const { return to_integer(number(name), name); }
+const std::vector<float>& ModelFile::numbers(const std::string& name, std::size_t count) const {
+  const std::vector<float>& values = tensor(name, 1).values;
+  require(values.size() == count, "has the wrong shape for '" + name + "'");
+  return values;
+}
 
 std::vector<int> ModelFile::integers(const std::string& name) const {
   std::vector<int> result;

@@ -25,7 +25,7 @@ class ModelFile {
   const std::string& text(const std::string& name) const;
   const Tensor& tensor(const std::string& name, std::size_t rank) const;
   float number(const std::string& name) const;
-  int integer(const std::string& name) const;
+  const std::vector<float>& numbers(const std::string& name, std::size_t count) const;
   std::vector<int> integers(const std::string& name) const;
 
  private:

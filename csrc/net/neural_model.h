@@ -11,7 +11,8 @@ class NeuralModel : public Model {
   explicit NeuralModel(const ModelFile& file);
 
   int rate_hz() const override { return FrontEnd::kRateHz; }
-  Rating rate(std::span<const float> window, Scale scale) const override;
+  std::vector<Scale> scales() const override { return {Scale::kWideband, Scale::kNarrowband}; }
+  Rating rate(std::span<const float> window, const dsp::SpeechLevel&, Scale scale) const override;
 
  private:
   Network network_;

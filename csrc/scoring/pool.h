@@ -1,8 +1,9 @@
 // Pools windows into a recording's score, in fixed memory.
 //
-// The MOS and its deviation are means over the rated windows, weighted by their speech time.
-// Errors on one talker and one line are far from independent, so more windows do not narrow the
-// interval. The level is that of the windows which set the status, weighted by their active time.
+// The MOS, its deviation, parameters and classes are means over the rated windows, weighted by
+// their speech time. Errors on one talker and one line are far from independent, so more windows do
+// not narrow the interval. The level is that of the windows which set the status, weighted by their
+// active time.
 #pragma once
 
 #include "scoring/score.h"
@@ -19,6 +20,8 @@ class Pool {
  private:
   struct Sums {
     double speech_s = 0, mos = 0, deviation = 0, active_samples = 0, energy = 0;
+    std::array<double, std::tuple_size_v<decltype(Rating::parameters)>> parameters{};
+    std::array<double, std::tuple_size_v<decltype(Rating::classes)>> classes{};
   };
 
   int rate_hz_;

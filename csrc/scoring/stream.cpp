@@ -16,8 +16,6 @@ constexpr double kLeastSpeechS = 0.5;
 constexpr double kSilenceDbov = -70;
 // Sound that is not speech counts as an idle line up to here, and as `not_speech` above.
 constexpr double kIdleDbov = -50;
-// 30 dB over full scale: past any headroom, and far below integers that were cast to float.
-constexpr float kMaxMagnitude = 32;
 constexpr std::size_t kBlock = 2048;
 
 // Calls take(block, position) on the samples as contiguous floats.
@@ -67,6 +65,11 @@ Stream::Stream(std::shared_ptr<const Model> model, int rate_hz, Scale scale)
       scale_(scale),
       resampler_(rate_hz, model_->rate_hz()),
       pool_(model_->rate_hz()) {
+  if (std::ranges::count(model_->scales(), scale) == 0) {
+    throw Error(Error::Kind::kArgument,
+                model_->id() + " does not offer the " +
+                    (scale == Scale::kWideband ? "wideband" : "narrowband") + " scale");
+  }
   pending_.reserve((kWindowS + kShortestTailS) * model_->rate_hz() +
                    kBlock * model_->rate_hz() / rate_hz + 1);
 }
@@ -123,7 +126,11 @@ void Stream::rate_window(std::size_t size, std::vector<Score>& windows) {
     score.status = Status::kTooShort;
   } else if (score.level.dbov() >= kSilenceDbov) {
     dsp::normalise(window, score.level, window.data());
-    score.rating = model_->rate(window, scale_);
+    score.rating = model_->rate(window, score.level, scale_);
+    if (!std::isfinite(score.rating.mos + score.rating.deviation + score.rating.speech_s)) {
+      throw Error(Error::Kind::kModel, "the model's weights overflow");
+    }
+    score.rating.mos = std::clamp(score.rating.mos, 1.0, 5.0);
     score.status = score.rating.speech_s >= kLeastSpeechS ? Status::kOk
                    : score.rating.speech_s > 0            ? Status::kTooShort
                    : score.level.dbov() > kIdleDbov       ? Status::kNotSpeech

@@ -13,6 +13,9 @@
 
 namespace voxgauge {
 
+// 30 dB over full scale: past any headroom, and far below integers that were cast to float.
+inline constexpr float kMaxMagnitude = 32;
+
 // One stream belongs to one thread at a time.
 class Stream {
  public:

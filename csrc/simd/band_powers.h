@@ -8,7 +8,8 @@ namespace {
 
 void band_powers(const Framing& f, const BandAnalysis& a, float* out, std::ptrdiff_t stride) {
   const RealFft fft(a.fft_size);
-  Vector samples[kFftSizeLimit], spectrum[kFftSizeLimit], bands[kWindowLimit * kFftSizeLimit / 2];
+  Vector* samples = reinterpret_cast<Vector*>(a.scratch);
+  Vector *spectrum = samples + a.fft_size, *bands = spectrum + a.fft_size;
   for (int frame = 0; frame < f.frames; frame += kLanes) {
     load_frames(f, frame, a.fft_size, samples);
     for (int w = 0; w < a.window_count; ++w) {

@@ -44,10 +44,34 @@ double block_magnitudes(const float* x, std::size_t blocks, int block_size, floa
   return energy;
 }
 
-void raise(float* x, std::size_t size, float exponent) {
+template <class Function>
+inline void transform(float* x, std::size_t size, Function function) {
   for (std::size_t i = 0; i < size; i += kLanes) {
-    store_clipped(xsimd::exp(xsimd::log(load_padded(x, size, i, 1)) * exponent), x + i, size - i);
+    store_clipped(function(load_padded(x, size, i, 1)), x + i, size - i);
   }
+}
+
+void raise(float* x, std::size_t size, float exponent) {
+  transform(x, size, [=](Vector v) { return xsimd::exp(xsimd::log(v) * exponent); });
+}
+
+void logarithm(float* x, std::size_t size) {
+  transform(x, size, [](Vector v) { return xsimd::log(v); });
+}
+
+void tanh(float* x, std::size_t size) {
+  transform(x, size, [](Vector v) { return xsimd::tanh(v); });
+}
+
+int argmax(const float* x, int size) {
+  Vector most(x[0]);
+  for (int i = 0; i < size; i += kLanes) most = xsimd::max(most, load_padded(x, size, i, x[0]));
+  const Vector wanted(xsimd::reduce_max(most));
+  for (int i = 0; i < size; i += kLanes) {
+    const auto found = (load_padded(x, size, i, x[0]) == wanted).mask();
+    if (found) return i + __builtin_ctzll(found);
+  }
+  return 0;
 }
 
 }  // namespace

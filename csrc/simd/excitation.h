@@ -2,7 +2,7 @@
 // how exactly they repeat. Concealment copies pitch periods, and codecs blunt the glottal pulses.
 #pragma once
 
-#include "simd/vector.h"
+#include "simd/correlation.h"
 
 namespace voxgauge::simd {
 namespace {
@@ -15,17 +15,6 @@ constexpr int kExcitationSpan = kExcitationLead + kExcitationHop + kLpcMargin;
 constexpr int kLpcLength = kExcitationHop + 2 * kLpcMargin;
 constexpr int kSubframes = 4;
 static_assert(kExcitationLead >= kMaxLag + kLpcOrder && kExcitationSpan % kMaxLanes == 0);
-
-// sums[i] = the sum over n of x[n] * x[n - first_lag - i].
-template <int kCount>
-inline void correlate(const Vector* x, int length, int first_lag, Vector (&sums)[kCount]) {
-  for (Vector& sum : sums) sum = Vector(0.f);
-#pragma GCC unroll 8
-  for (int n = 0; n < length; ++n) {
-#pragma GCC unroll 16
-    for (int i = 0; i < kCount; ++i) sums[i] = xsimd::fma(x[n], x[n - first_lag - i], sums[i]);
-  }
-}
 
 // Levinson-Durbin on a Welch-windowed frame. Returns the share of power left unpredicted.
 inline Vector fit_predictor(const Vector* x, float floor, Vector (&a)[kLpcOrder + 1]) {

@@ -21,6 +21,9 @@ class RealFft {
   // In place. The output is in FFTPACK order: r0, r1, i1, r2, i2, ..., r(size/2).
   void forward(Vector* x) const { plan_.exec(x, 1.f, true); }
 
+  // The inverse, multiplied by the size.
+  void backward(Vector* x) const { plan_.exec(x, 1.f, false); }
+
  private:
   pocketfft::detail::pocketfft_r<float> plan_;
 };

@@ -4,8 +4,11 @@
 
 #include "simd/band_powers.h"
 #include "simd/convolution.h"
+#include "simd/correlation.h"
 #include "simd/elementwise.h"
 #include "simd/excitation.h"
+#include "simd/frame_statistics.h"
+#include "simd/modulation.h"
 #include "simd/polyphase.h"
 
 #define VOXGAUGE_QUOTE(text) #text
@@ -19,6 +22,14 @@ extern constinit const Kernels VOXGAUGE_INSTRUCTION_SET = {
     .rescale = rescale,
     .block_magnitudes = block_magnitudes,
     .raise = raise,
+    .logarithm = logarithm,
+    .tanh = tanh,
+    .argmax = argmax,
+    .slide = slide,
+    .autocorrelations = autocorrelations,
+    .best_matches = best_matches,
+    .frame_statistics = frame_statistics,
+    .modulation = modulation,
     .polyphase = polyphase,
     .band_powers = band_powers,
     .excitation = excitation,

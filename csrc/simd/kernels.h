@@ -31,8 +31,8 @@ struct Framing {
   const std::int32_t* lags = nullptr;
 };
 
-inline constexpr int kFftSizeLimit = 512;
-inline constexpr int kWindowLimit = 2;
+// The longest frame that `autocorrelations` takes.
+inline constexpr int kAutocorrelationLimit = 512;
 
 // Mean power of the FFT bins in each band, under each of several windows.
 struct BandAnalysis {
@@ -40,6 +40,7 @@ struct BandAnalysis {
   const int* edges;      // [bands][2]: the first bin, and the one after the last
   int fft_size, window_count, bands;
   float log_floor;  // If positive, the output is ln(power + log_floor).
+  float* scratch;   // Room for 2 * fft_size + window_count * bands aligned vectors.
 };
 
 // See docs/architecture.md for what each of the features is.
@@ -61,6 +62,33 @@ struct Convolution {
   bool relu;
 };
 
+// P.563's speech statistics of a 256-sample frame.
+struct FrameStatistics {
+  static constexpr int kFrame = 256;
+  float rms, residual_kurtosis, residual_skewness;
+  float cepstral_deviation, cepstral_skewness, cepstral_kurtosis;
+};
+
+// Frame t is `blocks` blocks from sample t * kBlock on. It is compared with the signal at `lags`
+// successive lags, a multiple of kMaxLanes, from `first_lag`.
+struct LagSearch {
+  static constexpr int kBlock = 32, kMaxBlocks = 8;
+  int blocks, first_lag, lags;
+};
+
+// A gammatone filterbank whose envelopes, at 1 kHz, go through a bank of band-passes.
+struct ModulationBank {
+  static constexpr int kBands = 23, kPaddedBands = 32, kFilters = 8;
+  static constexpr int kFrame = 256, kHop = 64;  // Milliseconds, and so samples of an envelope.
+  float pole_re[kPaddedBands], pole_im[kPaddedBands], gain[kPaddedBands];
+  float b0[kFilters], a1[kFilters], a2[kFilters];  // b0 (1 - z^-2) / (1 + a1 z^-1 + a2 z^-2)
+  float window[kFrame];
+  int samples_per_ms;
+};
+
+// Rows are the filters' energies, then the square of the envelope's windowed mean.
+using ModulationFrame = float[ModulationBank::kFilters + 1][ModulationBank::kPaddedBands];
+
 struct Kernels {
   const char* name;
   Moments (*moments)(const float* x, std::size_t size);
@@ -71,6 +99,20 @@ struct Kernels {
                              float* sums);
   // In place, for positive x.
   void (*raise)(float* x, std::size_t size, float exponent);
+  void (*logarithm)(float* x, std::size_t size);
+  // In place.
+  void (*tanh)(float* x, std::size_t size);
+  // The first place of the largest of `size` values.
+  int (*argmax)(const float* x, int size);
+  // y[n] = the sum over k of taps[k] * x[n + k], for n < count. x holds count + tap_count - 1.
+  void (*slide)(const float* x, const float* taps, int tap_count, std::size_t count, float* y);
+  // Writes lags 0 .. lags - 1 of each windowed frame. `length` is a multiple of kMaxLanes.
+  void (*autocorrelations)(const Framing&, const float* window, int length, int lags, float* out);
+  // The best normalised correlation of each frame, or zero if none is positive.
+  void (*best_matches)(const float* x, std::ptrdiff_t size, const LagSearch&, int frames,
+                       float* out);
+  void (*frame_statistics)(const Framing&, FrameStatistics* out);
+  void (*modulation)(const ModulationBank&, const float* x, int frames, ModulationFrame* out);
   void (*polyphase)(const Polyphase&, const float* x, int phase, std::size_t count, float* y);
   // Writes [band][window] values for each frame, `stride` floats apart.
   void (*band_powers)(const Framing&, const BandAnalysis&, float* out, std::ptrdiff_t stride);

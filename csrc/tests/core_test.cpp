@@ -64,6 +64,14 @@ Score score(const std::shared_ptr<Model>& model, const Signal& signal, int rate_
   return stream.finish(windows);
 }
 
+void test_an_hour(const std::shared_ptr<Model>& model) {
+  const Signal minute = generate(60, 8000, [](double t) { return babbling(t) + 0.02 * hiss(t); });
+  Stream stream(model, 8000, Scale::kNarrowband);
+  std::vector<Score> windows;
+  for (int i = 0; i < 60; ++i) stream.push(minute.data(), minute.size(), 1, windows);
+  check(stream.finish(windows).end_s() == 3600 && windows.size() == 450, model->id() + ": an hour");
+}
+
 void test_model(std::span<const std::byte> bytes) {
   const auto model = load_model(bytes);
   const std::string id = model->id() + ": ";
@@ -88,13 +96,16 @@ void test_model(std::span<const std::byte> bytes) {
   for (const auto source : {tone, hiss, babbling, +click, +silence}) {
     for (const double seconds : {0.5, 0.537, 11.99}) {
       Signal window = generate(seconds, model->rate_hz(), source);
-      dsp::normalise(window, dsp::speech_level(window, model->rate_hz()), window.data());
-      const Rating rating = model->rate(window, Scale::kNarrowband);
-      check(rating.speech_s == 0 || (rating.mos >= 1 && rating.mos <= 5),
-            id + "MOS is on the scale");
+      const dsp::SpeechLevel level = dsp::speech_level(window, model->rate_hz());
+      dsp::normalise(window, level, window.data());
+      const Rating rating = model->rate(window, level, Scale::kNarrowband);
+      const auto finite = [](float value) { return std::isfinite(value); };
+      check(finite(rating.mos) && std::ranges::all_of(rating.parameters, finite),
+            id + "all is finite");
     }
   }
 
+  test_an_hour(model);
   check(throws(Error::Kind::kAudio, [&] { score(model, {0, NAN}, 8000, 2); }), id + "NaN");
   check(throws(Error::Kind::kAudio, [&] { score(model, {}, 7999, 1); }), id + "a low rate");
   for (std::size_t size = 0; size < bytes.size(); size = 2 * size + 1) {

@@ -5,6 +5,7 @@
 'ok'
 """
 
+from voxgauge import dsp
 from voxgauge._core import instruction_set
 from voxgauge.errors import (
     AudioError,
@@ -33,6 +34,7 @@ __all__ = [
     "TableError",
     "UsageError",
     "Window",
+    "dsp",
     "instruction_set",
     "score",
 ]

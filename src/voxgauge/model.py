@@ -6,9 +6,10 @@ from pathlib import Path
 
 from voxgauge import _core
 from voxgauge.errors import ModelError, UsageError
+from voxgauge.result import Scale
 
 # method: the id of its shipped weights. New weights get a new id.
-SHIPPED = {"neural": "neural-1"}
+SHIPPED = {"neural": "neural-1", "p563": "p563-1", "anique": "anique-1"}
 DEFAULT_METHOD = "neural"
 MAX_FILE_BYTES = 256 << 20
 
@@ -37,6 +38,11 @@ class Model:
     def method(self) -> str:
         return self._native.method
 
+    @property
+    def scales(self) -> tuple[Scale, ...]:
+        """The scales that it can score on, its default first."""
+        return tuple(self._native.scales)
+
     def __repr__(self) -> str:
         return f"<voxgauge.Model {self.id}>"
 
@@ -60,3 +66,10 @@ def resolve_model(method: str | None, model: ModelSource) -> Model:
     if method not in (None, model.method):
         raise UsageError(f"the method is {method!r}, but {model.id} is a {model.method!r} model")
     return model
+
+
+def resolve_scale(scale: Scale | None, model: Model) -> Scale:
+    if scale is not None and scale not in model.scales:
+        choices = ", ".join(model.scales)
+        raise UsageError(f"the scale is {scale!r}; with {model.id} the choices are: {choices}")
+    return scale or model.scales[0]

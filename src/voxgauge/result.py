@@ -1,8 +1,10 @@
 """What scoring returns."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal, get_args
+
+from voxgauge._core import SpeechLevel
 
 Status = Literal["ok", "too_short", "not_speech", "no_speech"]  # In order of precedence.
 Scale = Literal["wideband", "narrowband"]
@@ -35,6 +37,10 @@ class Measures:
     activity: float
     """The share of the recording that is active, by P.56."""
 
+    @classmethod
+    def of(cls, level: SpeechLevel) -> "Measures":
+        return cls(level.dbov if level.power > 0 else None, level.activity)
+
 
 @dataclass(frozen=True, slots=True)
 class Result:
@@ -50,6 +56,12 @@ class Result:
     duration_s: float
     measures: Measures
     windows: tuple[Window, ...] = field(repr=False)
+    parameters: Mapping[str, float] = field(repr=False, hash=False)
+    """What the method measured, by name, averaged over windows as the MOS is."""
+    classes: Mapping[str, float] = field(repr=False, hash=False)
+    """For a method that classifies, each class's share of the speech time."""
+    flags: tuple[str, ...]
+    """The ways in which the recording is outside the range that the method is defined for."""
     channel: int = 0
     _channels: tuple["Result", ...] = field(default=(), repr=False)
 
@@ -59,8 +71,15 @@ class Result:
         return self._channels or (self,)
 
     @property
+    def distortion_class(self) -> str | None:
+        """The class that holds the most speech."""
+        return max(self.classes, key=self.classes.__getitem__, default=None)
+
+    @property
     def message(self) -> str:
-        """Why there is no MOS, in words. Empty if there is one."""
+        """In words, why there is no MOS, or why to doubt it. Usually empty."""
+        if self.flags:
+            return f"outside the method's range: {'; '.join(self.flags)}"
         return EXPLANATIONS[self.status]
 
 

@@ -3,9 +3,9 @@
 from numpy.typing import ArrayLike
 
 from voxgauge import _core
-from voxgauge.errors import AudioError, UsageError
-from voxgauge.model import ModelSource, resolve_model
-from voxgauge.result import SCALES, Measures, Result, Scale, Window
+from voxgauge.errors import AudioError
+from voxgauge.model import ModelSource, resolve_model, resolve_scale
+from voxgauge.result import Measures, Result, Scale, Window
 from voxgauge.samples import check_rate, check_samples
 
 
@@ -26,11 +26,9 @@ class Stream:
         scale: Scale | None = None,
         model: ModelSource = None,
     ) -> None:
-        if scale is not None and scale not in SCALES:
-            raise UsageError(f"the scale is {scale!r}; the choices are: {', '.join(SCALES)}")
         self.rate = check_rate(rate)
         self.model = resolve_model(method, model)
-        self.scale: Scale = scale or "wideband"
+        self.scale: Scale = resolve_scale(scale, self.model)
         self._native = _core.Stream(self.model._native, self.rate, self.scale == "narrowband")
         self._windows: list[Window] = []
 
@@ -49,6 +47,11 @@ class Stream:
         """Rates what is left, and returns the result for all that was pushed."""
         last, whole = self._native.finish()
         rated, level = whole.status == "ok", whole.level
+        model = self.model._native
+
+        def named(names: list[str], values: list[float]) -> dict[str, float]:
+            return dict(zip(names, values, strict=False)) if rated else {}
+
         return Result(
             status=whole.status,
             mos=whole.mos if rated else None,
@@ -56,8 +59,11 @@ class Stream:
             scale=self.scale,
             model=self.model.id,
             duration_s=whole.end_s,
-            measures=Measures(level.dbov if level.power > 0 else None, level.activity),
+            measures=Measures.of(level),
             windows=(*self._windows, *map(_window, last)),
+            parameters=named(model.parameter_names, whole.parameters),
+            classes=named(model.class_names, whole.classes),
+            flags=tuple(model.flags(whole.end_s, level)) if rated else (),
         )
 
     def __repr__(self) -> str:

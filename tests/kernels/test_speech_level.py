@@ -6,10 +6,14 @@ from scipy import signal as sp
 from voxgauge import _core
 
 
+def smoothed(x, rate):
+    g = np.exp(-1 / (0.03 * rate))
+    return sp.lfilter([1 - g], [1, -g], sp.lfilter([1 - g], [1, -g], np.abs(x)))
+
+
 def p56(x, rate):
     """Method B sample by sample, with the Recommendation's fixed thresholds."""
-    g = np.exp(-1 / (0.03 * rate))
-    envelope = sp.lfilter([1 - g], [1, -g], sp.lfilter([1 - g], [1, -g], np.abs(x)))
+    envelope = smoothed(x, rate)
     hangover = round(0.2 * rate)
     held = ndimage.maximum_filter1d(envelope, hangover + 1, origin=hangover // 2, mode="constant")
     thresholds = [c for c in 2.0 ** np.arange(-1, -16, -1) if (held >= c).any()]
@@ -20,9 +24,11 @@ def p56(x, rate):
 
 @pytest.mark.parametrize("rate", [8000, 16000, 44100])
 @pytest.mark.parametrize("pause_s", [0, 6])
-@pytest.mark.parametrize("snr_db", [10, 60])
+@pytest.mark.parametrize("snr_db", [10, 25, 60])
 def test_matches_the_recommendation(speech, with_noise, rate, pause_s, snr_db):
     x = with_noise(np.pad(sp.resample_poly(speech, rate, 16000), (0, pause_s * rate)), snr_db)
+    if snr_db < 20:  # With noise at the margin, P.56 itself depends on where its thresholds fall.
+        x = x * 0.125 / smoothed(x, rate).max()
     level, activity = p56(x.astype(float), rate)
     got = _core.speech_level(x, rate)
     assert got.dbov == pytest.approx(level, abs=0.1)

@@ -6,8 +6,8 @@ import voxgauge
 from voxgauge.training import labellers
 from voxgauge.training.corpus import read_corpus
 from voxgauge.training.examples import prepare_examples
-from voxgauge.training.fitting import fit, label_errors
-from voxgauge.training.network import Network, features
+from voxgauge.training.neural.fitting import fit, label_errors
+from voxgauge.training.neural.network import Network, features
 from voxgauge.training.opinions import collect_opinions
 from voxgauge.training.simulate import simulate
 from voxgauge.training.train import LISTENER_DEVIATION, export

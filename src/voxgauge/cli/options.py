@@ -22,7 +22,7 @@ method = click.option(
 scale = click.option(
     "--scale",
     type=click.Choice(SCALES, case_sensitive=False),
-    help="The scale of the score.  [default: wideband]",
+    help="The scale of the score.  [default: wideband for neural, else narrowband]",
 )
 model = click.option("--model", type=FILE, help="A model file to use instead of the shipped one.")
 overwrite = click.option("--overwrite", is_flag=True, help="Replace the output if it exists.")

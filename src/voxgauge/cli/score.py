@@ -13,7 +13,7 @@ import click
 import voxgauge
 from voxgauge.audio import find_audio
 from voxgauge.cli import options
-from voxgauge.model import resolve_model
+from voxgauge.model import resolve_model, resolve_scale
 from voxgauge.result import Scale
 from voxgauge.rows import WRITERS, Row, rows_of
 
@@ -77,6 +77,7 @@ def score(
     goes on, and the exit status is 1.
     """
     loaded = resolve_model(method, model)
+    scale = resolve_scale(scale, loaded)
     if output:
         options.check_output(output, overwrite)
         format_name = format_name or output.suffix.lower().removeprefix(".")

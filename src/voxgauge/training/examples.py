@@ -12,6 +12,7 @@ from voxgauge.training.anchors import Anchor
 from voxgauge.training.corpus import Clip
 from voxgauge.training.labels import mix_labels, share_left
 from voxgauge.training.opinions import Opinions
+from voxgauge.training.recording import Recording
 from voxgauge.training.simulator.call import FRAMES_PER_S, MARKS, NARROW_HZ, Signal
 from voxgauge.training.workers import map_in_order
 
@@ -62,6 +63,7 @@ class Example:
     narrow: Disturbances
     voices_behind: bool
     """Whether speech can be heard even in the talker's pauses."""
+    clean: bool
     opinions: Opinions | None = None
 
     def frame_targets(self, crop: slice) -> NDArray[np.float32]:
@@ -83,6 +85,24 @@ class Example:
             targets[2] = 0
         return targets
 
+    def recording(self, crop: slice) -> Recording | None:
+        """A crop with its narrowband label, if it has one."""
+        mos, size = float(self.clip_targets(crop)[1]), self.rate_hz // FRAMES_PER_S
+        pcm = self.pcm[crop.start * size : crop.stop * size]
+        muted = self.marks[crop, MARKS.index("muted")]
+        return None if np.isnan(mos) else Recording(pcm, self.rate_hz, mos, muted, self.clean)
+
+
+def recordings_of(examples: Sequence[Example], seed: int) -> list[Recording]:
+    """One crop of each example. Their lengths vary, so that no method comes to rely on one."""
+    rng = np.random.default_rng(seed)
+    recordings = []
+    for example in examples:
+        frames = min(int(rng.integers(300, 1200)), len(example.marks))
+        start = int(rng.integers(len(example.marks) - frames + 1))
+        recordings.append(example.recording(slice(start, start + frames)))
+    return [recording for recording in recordings if recording]
+
 
 def _prepare(clip: Clip) -> Example:
     signal, reference, frames = clip.signal(), clip.reference(), clip.frames()
@@ -99,6 +119,7 @@ def _prepare(clip: Clip) -> Example:
         held_out=clip.entry["split"] == "validation",
         marks=np.stack([frames[name] & frames["speech"] for name in MARKS], axis=1),
         anchor=Anchor.of(steps),
+        clean=clip.entry["family"] == "clean",
         wide=wide,
         narrow=narrow,
         voices_behind=any(

@@ -2,10 +2,11 @@
 
 import struct
 import zlib
-from collections.abc import Mapping
 
 import numpy as np
 from numpy.typing import ArrayLike
+
+Entries = dict[str, str | ArrayLike]
 
 MAGIC = b"VOXGAUGE"
 FORMAT_VERSION = 1
@@ -27,9 +28,7 @@ def _entry(name: str, value: str | ArrayLike) -> bytes:
     return _text(name) + _words(_TENSOR, tensor.ndim, *tensor.shape) + tensor.tobytes()
 
 
-def encode_model(
-    method: str, entries: Mapping[str, str | ArrayLike], model_id: str | None
-) -> bytes:
+def encode_model(method: str, entries: Entries, model_id: str | None) -> bytes:
     """Without an id, the model gets one made from its contents."""
     body = b"".join(_entry(name, value) for name, value in entries.items())
     model_id = model_id or f"{method}-{zlib.crc32(body):08x}"

@@ -8,9 +8,9 @@ import torch
 from voxgauge.errors import UsageError
 from voxgauge.training.corpus import read_corpus
 from voxgauge.training.examples import prepare_examples
-from voxgauge.training.fitting import fit, label_errors
 from voxgauge.training.model_file import encode_model
-from voxgauge.training.network import Network
+from voxgauge.training.neural.fitting import fit, label_errors
+from voxgauge.training.neural.network import Network
 from voxgauge.training.opinions import collect_opinions
 
 # How far listeners' MOS lies from our labels, beyond the network's own doubt. It was set so that

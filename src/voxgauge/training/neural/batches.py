@@ -10,7 +10,7 @@ from torch import Tensor
 
 from voxgauge import _core
 from voxgauge.training.examples import Example
-from voxgauge.training.network import FRAMES_PER_STEP, features
+from voxgauge.training.neural.network import FRAMES_PER_STEP, features
 from voxgauge.training.simulator.call import FRAMES_PER_S, MARKS, WIDE_HZ, Signal
 
 BATCH_SIZE = 16

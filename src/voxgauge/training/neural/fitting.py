@@ -8,13 +8,13 @@ from torch import Tensor
 from torch.nn import functional
 from tqdm import tqdm
 
-from voxgauge.training.batches import Batch, batch_count, shuffled_batches, whole_batches
 from voxgauge.training.examples import FRAME_TARGETS, SIDE_TARGETS, Example
 from voxgauge.training.labellers import uses_bfloat16
-from voxgauge.training.network import Network
+from voxgauge.training.neural.batches import Batch, batch_count, shuffled_batches, whole_batches
+from voxgauge.training.neural.network import Network
 from voxgauge.training.simulator.call import MARKS
 
-LEARNING_RATE = 2e-3
+LEARNING_RATE = 1.5e-3
 WEIGHT_DECAY = 0.05
 WARM_UP_STEPS = 100
 

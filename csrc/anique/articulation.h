@@ -1,0 +1,32 @@
+// ANIQUE+'s articulation analysis: for each critical band and 256 ms frame, how much of the
+// envelope moves at the pace of a mouth, and how much faster.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "dsp/modulation_spectrum.h"
+
+namespace voxgauge::anique {
+
+// Articulation, non-articulation and band power, in that order, for each band. All are in dB.
+inline constexpr int kFrameFeatures = 3 * dsp::ModulationSpectrum::kBands;
+
+// ANIQUE+'s filterbanks, at 8 kHz.
+const dsp::ModulationSpectrum& filterbank();
+
+// The normalised 8 kHz window through the modified IRS receiving filter, at 0 dB for 1 kHz.
+std::vector<float> as_heard(std::span<const float> window);
+
+struct Articulation {
+  explicit Articulation(std::span<const float> heard);
+
+  double speech_s;
+  std::vector<float> features;  // [frame][kFrameFeatures]
+  std::vector<char> active;
+  // What each frame's distortion counts for. The weights of active frames sum to one. Those of
+  // background frames grow with their level above audibility.
+  std::vector<float> weights;
+};
+
+}  // namespace voxgauge::anique
