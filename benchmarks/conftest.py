@@ -51,7 +51,13 @@ def time_yardstick(make_clip):
 
 
 @pytest.fixture
-def race(benchmark, time_yardstick, request):
+def note(request):
+    """Adds a line to the closing summary."""
+    return lambda text: lines.append(f"{request.node.name:<52}{text}")
+
+
+@pytest.fixture
+def race(benchmark, time_yardstick, note):
     """Benchmarks `work` on `seconds` of audio, and returns its speed in yardsticks."""
 
     def run(work, seconds):
@@ -60,16 +66,13 @@ def race(benchmark, time_yardstick, request):
         yardstick = YARDSTICK_S / min(before, time_yardstick())
         speed = seconds / benchmark.stats.stats.median
         benchmark.extra_info.update(times_real_time=speed, yardsticks=speed / yardstick)
-        lines.append(
-            f"{request.node.name:<52}{speed:>10.0f}{yardstick:>11.0f}{speed / yardstick:>12.2f}"
-        )
+        note(f"{speed / yardstick:5.2f} yardsticks: {speed:.0f} / {yardstick:.0f} x real time")
         return speed / yardstick
 
     return run
 
 
 def pytest_terminal_summary(terminalreporter):
-    terminalreporter.section(f"times real time ({voxgauge.instruction_set()})")
-    terminalreporter.line(f"{'':<52}{'voxgauge':>10}{'yardstick':>11}{'yardsticks':>12}")
+    terminalreporter.section(f"speed with {voxgauge.instruction_set()}")
     for line in lines:
         terminalreporter.line(line)

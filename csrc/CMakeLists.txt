@@ -25,6 +25,10 @@ add_library(voxgauge_core STATIC
   anique/mutes.cpp
   anique/non_speech.cpp
   anique/transitions.cpp
+  augmented/augmented_model.cpp
+  augmented/features.cpp
+  augmented/predistortion.cpp
+  augmented/regressor.cpp
   dsp/envelope.cpp
   dsp/filter.cpp
   dsp/linear_prediction.cpp
@@ -36,6 +40,10 @@ add_library(voxgauge_core STATIC
   dsp/speech_level.cpp
   dsp/srmr.cpp
   dsp/voice_activity.cpp
+  hmm/bark_features.cpp
+  hmm/hmm_model.cpp
+  hmm/markov_model.cpp
+  model/calibrated_model.cpp
   model/model.cpp
   model/model_file.cpp
   net/front_end.cpp
@@ -56,6 +64,7 @@ add_library(voxgauge_core STATIC
   p563/speech_statistics.cpp
   p563/static_noise.cpp
   p563/vocal_tract.cpp
+  scoring/methods.cpp
   scoring/pool.cpp
   scoring/stream.cpp
   simd/dispatch.cpp)

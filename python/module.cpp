@@ -27,6 +27,8 @@ PYBIND11_MODULE(_core, module) {
   bind_scoring(module);
   bind_p563(module);
   bind_anique(module);
+  bind_augmented(module);
+  bind_hmm(module);
 }
 
 }  // namespace voxgauge::python

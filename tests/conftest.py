@@ -57,3 +57,17 @@ def cli():
         return CliRunner().invoke(main, [str(a) for a in arguments], catch_exceptions=False)
 
     return run
+
+
+@pytest.fixture(scope="session")
+def listening_test(tmp_path_factory, speech, with_noise):
+    """A table of made-up ratings that follow the SNR: 12 conditions, each with two stretches."""
+    folder = tmp_path_factory.mktemp("listening")
+    lines = ["file,mos,condition,speaker,votes,std,snr"]
+    for snr_db in range(4, 40, 3):
+        for speaker, part in ("a", speech[:56000]), ("b", speech[64000:]):
+            soundfile.write(folder / f"{speaker}{snr_db}.wav", with_noise(part, snr_db), 16000)
+            mos = 1 + snr_db / 12 + 0.1 * np.sin(len(lines))
+            lines.append(f"{speaker}{snr_db}.wav,{mos:.3f},c{snr_db},{speaker},24,0.7,{snr_db}")
+    (folder / "ratings.csv").write_text("\n".join(lines) + "\n")
+    return folder / "ratings.csv"

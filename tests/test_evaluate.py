@@ -1,54 +1,100 @@
 import json
+import shutil
 
 import numpy as np
 import pytest
 import soundfile
+from scipy import stats
 
 import voxgauge
-from voxgauge.evaluation import agreement
-
-
-def test_agreement_matches_worked_values():
-    result = agreement([(1, 1), (2, 3), (3, 3), (4, 5)])
-    assert result.pearson == pytest.approx(6 / np.sqrt(5 * 8))
-    assert result.spearman == pytest.approx(4.5 / np.sqrt(5 * 4.5))  # The tie takes rank 2.5.
-    assert result.rmse == pytest.approx(np.sqrt(0.5))
-
-
-@pytest.mark.parametrize("pairs", [[(1, 2), (3, 4)], [(1, 3), (2, 3), (4, 3)]])
-def test_a_correlation_that_means_nothing_is_not_given(pairs):
-    assert (agreement(pairs).pearson, agreement(pairs).spearman) == (None, None)
+from voxgauge.ratings import read_ratings
 
 
 @pytest.fixture
-def table(tmp_path, speech, with_noise):
-    lines = ["file,mos,condition", "silent.wav,1,none"]
-    soundfile.write(tmp_path / "silent.wav", 0 * speech, 16000)
-    for snr_db in 5, 10, 20, 25, 40, 45:
-        soundfile.write(tmp_path / f"{snr_db}.wav", with_noise(speech, snr_db), 16000)
-        lines.append(f"{snr_db}.wav,{1 + snr_db / 12},{snr_db // 15}")
-    (tmp_path / "ratings.csv").write_text("\n".join(lines))
-    return tmp_path / "ratings.csv"
+def evaluate(cli):
+    return lambda *arguments: json.loads(cli("evaluate", *arguments, "--format=json").stdout)
 
 
-def test_evaluate_reports_files_conditions_and_what_it_left_out(cli, table):
-    snrs = np.array([5, 10, 20, 25, 40, 45])
-    scores = np.array([voxgauge.score(table.with_name(f"{snr}.wav")).mos for snr in snrs])
-    errors = scores - (1 + snrs / 12)
-    report = json.loads(cli("evaluate", table, "--format=json").stdout)
-    per_file, per_condition = report["per_file"], report["per_condition"]
-    assert (per_file["count"], per_condition["count"]) == (6, 4)
-    assert per_file["pearson"] == pytest.approx(np.corrcoef(scores, snrs)[0, 1])
-    means = [errors[:2].mean(), errors[2:4].mean(), *errors[4:]]
-    assert per_condition["rmse"] == pytest.approx(np.sqrt(np.mean(np.square(means))))
-    assert report["unrated"] == {str(table.with_name("silent.wav")): "no_speech"}
-    text = cli("evaluate", table).stdout
-    assert f"{per_file['pearson']:.3f}" in text
-    assert "left out (no_speech)" in text
+@pytest.fixture
+def table(listening_test, tmp_path):
+    return shutil.copytree(listening_test.parent, tmp_path / "test") / "ratings.csv"
 
 
-def test_a_missing_recording_stops_the_evaluation(cli, table):
-    table.with_name("20.wav").unlink()
+def test_files_and_conditions_before_and_after_mapping(evaluate, cli, table):
+    ratings = read_ratings(table)
+    scores, mos = np.array([(voxgauge.score(r.file).mos, r.mos) for r in ratings]).T
+    (result,) = evaluate(table)["evaluations"]
+    files, conditions = result["per_file"], result["per_condition"]
+    assert files["unmapped"]["pearson"] == pytest.approx(stats.pearsonr(scores, mos).statistic)
+    errors = np.abs(scores - mos)
+    assert files["unmapped"]["outlier_ratio"] == np.mean(
+        errors > stats.t.ppf(0.975, 23) * 0.7 / 24**0.5
+    )
+    errors = np.abs((scores - mos).reshape(12, 2).mean(axis=1))
+    assert conditions["unmapped"]["rmse"] == pytest.approx(np.sqrt(np.mean(errors**2)))
+    assert conditions["unmapped"]["outlier_ratio"] == np.mean(errors > 1.96 * 0.7 / 48**0.5)
+    assert [level[kind]["freedom"] for level in (files, conditions) for kind in level] == [
+        24,
+        20,
+        12,
+        8,
+    ]
+    assert files["mapped"]["pearson"] > files["unmapped"]["pearson"]
+    lines = cli("evaluate", table).stdout.splitlines()
+    assert lines[2].split() == ["unmapped", "mapped"] * 2
+    assert lines[5].split()[1] == f"{files['unmapped']['spearman']:.3f}"
+
+
+def test_a_column_of_predictions_needs_no_audio(evaluate, listening_test, tmp_path):
+    shutil.copy(listening_test, tmp_path / "ratings.csv")
+    (result,) = evaluate(tmp_path / "ratings.csv", "--column=SNR")["evaluations"]
+    assert result["per_file"]["unmapped"]["rmse"] > 10
+    assert result["per_file"]["mapped"]["rmse"] < 0.1
+
+
+def test_predictions_from_another_table_are_matched_by_file(evaluate, table):
+    ratings = read_ratings(table)
+    rows = [
+        f"./{r.file.name};{r.mos}".replace(".", ",").replace(",/", "./").replace(",wav", ".wav")
+        for r in ratings[2:]
+    ]
+    table.with_name("theirs.csv").write_text("\n".join(["file;theirs", *rows[::-1], "a4.wav;"]))
+    report = evaluate(
+        table, "--method=p563", "--column=theirs", "--columns-from", table.with_name("theirs.csv")
+    )
+    ours, theirs = report["evaluations"]
+    assert (ours["per_file"]["unmapped"]["count"], theirs["per_file"]["unmapped"]["rmse"]) == (
+        22,
+        0,
+    )
+    assert list(report["left_out"].values()) == ["no theirs", "not in theirs.csv"]
+    (difference,) = report["differences"]
+    assert difference["per_file"]["pearson"] < 0.001
+    assert difference["unmapped_pearson_gain"][1] < 0
+
+
+def test_each_dataset_has_its_own_conditions_and_mapping(evaluate, tmp_path):
+    rows = [
+        f"{lab}{i}.wav,{1 + shift + i / 4},{i},{lab},{i}"
+        for lab, shift in (("x", 0), ("y", 1))
+        for i in range(8)
+    ]
+    (tmp_path / "r.csv").write_text("\n".join(["file,mos,condition,dataset,guess", *rows]))
+    conditions = evaluate(tmp_path / "r.csv", "--column=guess")["evaluations"][0]["per_condition"]
+    assert (conditions["mapped"]["count"], conditions["mapped"]["freedom"]) == (16, 8)
+    assert conditions["mapped"]["rmse"] < 1e-6
+
+
+def test_a_silent_file_is_left_out_and_a_missing_one_stops_the_run(cli, evaluate, table):
+    soundfile.write(table.with_name("a7.wav"), np.zeros(16000), 16000)
+    assert evaluate(table)["left_out"] == {str(table.with_name("a7.wav")): "no_speech"}
+    assert "left out (no_speech)" in cli("evaluate", table).stdout
+    table.with_name("b7.wav").unlink()
     run = cli("evaluate", table)
     assert (run.exit_code, run.stdout) == (1, "")
-    assert "20.wav: No such file" in run.stderr
+    assert "b7.wav: No such file" in run.stderr
+
+
+def test_the_plot_has_a_panel_for_each_predictor_and_level(cli, table):
+    cli("evaluate", table, "--method=neural", "--column=snr", "--plot", table.with_name("p.svg"))
+    assert table.with_name("p.svg").read_text().count('id="axes_') == 4

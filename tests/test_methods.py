@@ -1,4 +1,4 @@
-"""What every method promises, and what `p563` and `anique` add to a result."""
+"""What every method promises, and what some add to a result."""
 
 import json
 
@@ -7,7 +7,7 @@ import pytest
 
 import voxgauge
 from voxgauge import _core, dsp
-from voxgauge.model import SHIPPED
+from voxgauge.model import SHIPPED, resolve_model
 
 every_method = pytest.mark.parametrize("method", SHIPPED)
 
@@ -54,6 +54,10 @@ def test_silence_steady_sounds_and_scraps_get_no_number(speech, method):
         ("neural", "p835_wideband", 0.87),
         ("p563", "tcd_voip", 0.62),
         ("anique", "tcd_voip", 0.70),
+        ("augmented", "tcd_voip", 0.77),
+        ("augmented", "p835_wideband", 0.85),
+        ("hmm", "tcd_voip", 0.55),
+        ("hmm", "p835_wideband", 0.80),
     ],
 )
 def test_the_shipped_models_agree_with_listeners(cli, data, method, name, least):
@@ -61,8 +65,8 @@ def test_the_shipped_models_agree_with_listeners(cli, data, method, name, least)
         "evaluate", data / "rated" / name / "ratings.csv", "--format=json", "--method", method
     )
     report = json.loads(run.stdout)
-    assert not report["unrated"]
-    assert report["per_file"]["pearson"] >= least
+    assert not report["left_out"]
+    assert report["evaluations"][0]["per_file"]["unmapped"]["pearson"] >= least
 
 
 def test_p563_exposes_its_class_and_its_43_parameters(speech, with_noise):
@@ -140,3 +144,13 @@ def test_crackle_is_a_non_speech_burst(speech):
         _core.AniqueAnalysis(np.r_[signal, tail]).burst_power for tail in (0 * crackle, crackle)
     )
     assert after > before + 3
+
+
+def test_the_hmm_score_is_the_mean_of_its_posterior(speech, with_noise):
+    result = voxgauge.score(with_noise(speech, 25), 16000, method="hmm")
+    entries = resolve_model("hmm", None).entries()
+    assert len(result.classes) == 9
+    assert sum(result.classes.values()) == pytest.approx(1, abs=1e-6)
+    assert max(result.classes.values()) < 0.95
+    mean = sum(share * entries.get(f"{name}.mos", 0) for name, share in result.classes.items())
+    assert result.mos == pytest.approx(mean, abs=1e-5)

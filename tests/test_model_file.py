@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import voxgauge
 from voxgauge import _core
-from voxgauge.training.model_file import encode_model
+from voxgauge.model_file import encode_model
 from voxgauge.training.neural.network import Network
 
 SHIPPED = Path(voxgauge.__file__).with_name("models") / "neural-1.vgm"
@@ -16,7 +16,7 @@ SHIPPED = Path(voxgauge.__file__).with_name("models") / "neural-1.vgm"
 
 @pytest.fixture(scope="module")
 def entries():
-    return {**dict(Network(width=16).entries()), "listener_deviation": 0.3}
+    return {**dict(Network(width=16).entries()), "deviation": 0.3}
 
 
 def test_a_model_file_can_stand_in_for_the_shipped_weights(speech):
@@ -26,7 +26,7 @@ def test_a_model_file_can_stand_in_for_the_shipped_weights(speech):
 
 
 def test_the_default_id_follows_the_weights(entries):
-    changed = entries | {"listener_deviation": 0.4}
+    changed = entries | {"deviation": 0.4}
     first, again, other = (
         _core.Model(encode_model("neural", e, None)).id for e in (entries, entries, changed)
     )
@@ -60,9 +60,9 @@ def test_a_missing_file_is_a_model_error(tmp_path):
 @pytest.mark.parametrize(
     ("change", "words"),
     [
-        ({"listener_deviation": float("nan")}, "not finite"),
-        ({"listener_deviation": [1, 2]}, "wrong shape"),
-        ({"listener_deviation": "wide"}, "lacks 'listener_deviation'"),
+        ({"deviation": float("nan")}, "not finite"),
+        ({"deviation": [1, 2]}, "wrong shape"),
+        ({"deviation": "wide"}, "lacks 'deviation'"),
         ({"front_end.band_edges": [1, 999]}, "band edges"),
         ({"front_end.window_lengths": [512.5]}, "whole numbers"),
         ({"front_end.floor": 0}, "floor"),
@@ -88,7 +88,7 @@ def test_damage_under_a_valid_checksum_gives_an_error_or_a_score_on_the_scale(sp
     body = data[20 : 20 + at] + junk + data[20 + at + len(junk) :]
     try:
         stream = _core.Stream(
-            _core.Model(data[:16] + struct.pack("<I", zlib.crc32(body)) + body), 16000, False
+            _core.Model(data[:16] + struct.pack("<I", zlib.crc32(body)) + body), 16000, "wideband"
         )
         stream.push(speech[8000:24000])
         _, whole = stream.finish()

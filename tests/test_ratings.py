@@ -29,7 +29,7 @@ def read(tmp_path):
         CLEAN.replace("file,mos,condition", "File Name,MOS,Condition"),
         "Listening test, March\n\n" + CLEAN.replace("\n", "\n,,\n\n"),
         CLEAN.replace("clean\n", "clean\nfile,mos,condition\n"),
-        "votes,condition,mos,file\n24,clean,4.5,a.wav\n24,noisy,2,sub/b c.wav",
+        "age,condition,mos,file\n24,clean,4.5,a.wav\n24,noisy,2,sub/b c.wav",
     ],
 )
 def test_a_table_reads_the_same_however_it_was_saved(read, tmp_path, text):
@@ -51,6 +51,8 @@ def test_a_table_reads_the_same_however_it_was_saved(read, tmp_path, text):
         ("file,mos\n\na.wav,45\n", "line 3: .*outside the scale"),
         ("file,mos\na.wav,nan\n", "outside the scale"),
         ("file,mos\na.wav\n", "the mos is empty"),
+        ("file,mos,votes,std\na.wav,3,1,0\n", "the votes is '1'"),
+        ("file,mos,votes,std\na.wav,3,24,64\n", "the std is '64'"),
         ("file,mos\na.wav,3\na.wav,4\n", "line 3: .*already rated on line 2"),
         ("file,path,mos\na.wav,b.wav,3\n", "'file' and 'path' could each be the file"),
         ('file,mos,note\na.wav,3,"open\nb.wav,4,\n', "line 2: .*quote"),

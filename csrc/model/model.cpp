@@ -1,27 +1,29 @@
 #include "model/model.h"
 
-#include "anique/anique_model.h"
+#include <algorithm>
+
 #include "base/error.h"
-#include "model/model_file.h"
-#include "net/neural_model.h"
-#include "p563/p563_model.h"
 
 namespace voxgauge {
+namespace {
 
-std::shared_ptr<Model> load_model(std::span<const std::byte> bytes) {
-  const ModelFile file(bytes);
-  const std::string& method = file.text("method");
-  try {
-    if (method == "neural") return std::make_shared<net::NeuralModel>(file);
-    if (method == "p563") return std::make_shared<p563::P563Model>(file);
-    if (method == "anique") return std::make_shared<anique::AniqueModel>(file);
-  } catch (const Error& error) {
-    // A stage that refuses its settings was given them by the file.
-    require(error.kind() != Error::Kind::kArgument, std::string("is invalid: ") + error.what());
-    throw;
-  }
-  throw Error(Error::Kind::kModel,
-              "the model file is for the method '" + method + "', which needs a newer voxgauge");
+constexpr std::array kScaleNames = {"wideband", "narrowband", "calibrated"};
+
+}  // namespace
+
+const char* name_of(Scale scale) { return kScaleNames[int(scale)]; }
+
+Scale scale_named(const std::string& name) {
+  const auto found = std::find(kScaleNames.begin(), kScaleNames.end(), name);
+  if (found == kScaleNames.end())
+    throw Error(Error::Kind::kArgument, "there is no scale named '" + name + "'");
+  return Scale(found - kScaleNames.begin());
+}
+
+Estimate Estimate::around(double mos, double deviation, double lowest, double highest) {
+  constexpr double kZ90 = 1.645;
+  mos = std::clamp(mos, lowest, highest);
+  return {mos, std::max(lowest, mos - kZ90 * deviation), std::min(highest, mos + kZ90 * deviation)};
 }
 
 }  // namespace voxgauge

@@ -12,15 +12,26 @@
 
 namespace voxgauge {
 
-enum class Scale { kWideband, kNarrowband };
+enum class Scale { kWideband, kNarrowband, kCalibrated };
+
+const char* name_of(Scale scale);
+// Throws if there is no such scale.
+Scale scale_named(const std::string& name);
 
 struct Rating {
   double speech_s = 0;  // Zero if the window holds no speech, and then the rest means nothing.
   double mos = 0;
   double deviation = 0;  // Standard deviation of a listening test's MOS around `mos`.
   // The values of the model's parameter_names(), and the weight of each of its class_names().
-  std::array<float, 43> parameters{};
+  std::array<float, 319> parameters{};
   std::array<float, 16> classes{};
+};
+
+// A score as users get it, with its 90 % prediction interval.
+struct Estimate {
+  double mos = 0, low = 0, high = 0;
+
+  static Estimate around(double mos, double deviation, double lowest, double highest);
 };
 
 class Model {
@@ -42,6 +53,11 @@ class Model {
   virtual Rating rate(std::span<const float> window, const dsp::SpeechLevel& level,
                       Scale scale) const = 0;
 
+  // Of a window, or of pooled windows.
+  virtual Estimate estimate(const Rating& rating) const {
+    return Estimate::around(rating.mos, rating.deviation, 1, 5);
+  }
+
   // The ways in which a rated recording lies outside the range that the method is defined for.
   virtual std::vector<std::string> flags(double /*duration_s*/, const dsp::SpeechLevel&) const {
     return {};
@@ -50,8 +66,5 @@ class Model {
  private:
   std::string id_, method_;
 };
-
-// Builds the model that the bytes of a model file describe.
-std::shared_ptr<Model> load_model(std::span<const std::byte> bytes);
 
 }  // namespace voxgauge

@@ -20,6 +20,9 @@ class ModelFile {
   // Throws an Error of kind kModel unless the bytes are a whole, undamaged model file.
   explicit ModelFile(std::span<const std::byte> bytes);
 
+  const std::map<std::string, std::string>& texts() const { return texts_; }
+  const std::map<std::string, Tensor>& tensors() const { return tensors_; }
+
   bool has_tensor(const std::string& name) const { return tensors_.contains(name); }
   // These throw if the entry is missing or has another form.
   const std::string& text(const std::string& name) const;

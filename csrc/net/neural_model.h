@@ -11,12 +11,13 @@ class NeuralModel : public Model {
   explicit NeuralModel(const ModelFile& file);
 
   int rate_hz() const override { return FrontEnd::kRateHz; }
-  std::vector<Scale> scales() const override { return {Scale::kWideband, Scale::kNarrowband}; }
+  std::vector<Scale> scales() const override { return scales_; }
   Rating rate(std::span<const float> window, const dsp::SpeechLevel&, Scale scale) const override;
 
  private:
   Network network_;
-  double listener_deviation_;  // Of listeners' MOS around the training labels.
+  std::vector<Scale> scales_;
+  double deviation_;  // Of listeners' MOS around the training labels.
 };
 
 }  // namespace voxgauge::net

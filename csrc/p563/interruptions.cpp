@@ -52,7 +52,8 @@ float mute_length(std::span<const float> flat) {
   constexpr float kMuteDb = 30, kFirstDropDb = 30, kLaterDropDb = 20;
   static const dsp::Filter kHighPass = dsp::Filter::band_pass(500, kRateHz / 2, 31);
   std::vector<float> levels = dsp::frame_powers(kHighPass(flat), kFrame);
-  dsp::to_decibels(levels, 1);
+  // The floor keeps the fall into a studio's silence before a plosive from counting in full.
+  dsp::to_decibels(levels, 250);
   int total = 0, last_end = 0;
   for (const auto [start, end] : dips(levels, kMuteDb, kEdge)) {
     const int inner = std::min(end - start, kEdge) - 1;

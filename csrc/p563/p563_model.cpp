@@ -45,7 +45,8 @@ Rating P563Model::rate(std::span<const float> window, const dsp::SpeechLevel& le
   const Analysis a = analyser_.analyse(window, level);
   const double mos =
       class_weight_ * class_maps_[a.distortion_class](a.parameters) + overall_(a.parameters);
-  Rating rating{a.speech_s, mos, deviation_, a.parameters};
+  Rating rating{a.speech_s, mos, deviation_};
+  std::ranges::copy(a.parameters, rating.parameters.begin());
   rating.classes[a.distortion_class] = 1;
   return rating;
 }

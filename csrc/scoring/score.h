@@ -16,18 +16,12 @@ struct Score {
   std::int64_t start = 0, end = 0;  // In samples at `rate_hz`, the model's rate.
   int rate_hz = 1;
   Status status = Status::kNoSpeech;
-  Rating rating;  // Its MOS and deviation hold only if the status is kOk.
+  Rating rating;  // This and `estimate` hold only if the status is kOk.
   dsp::SpeechLevel level;
+  Estimate estimate{};
 
   double start_s() const { return double(start) / rate_hz; }
   double end_s() const { return double(end) / rate_hz; }
-
-  // The 90 % prediction interval.
-  double mos_low() const { return std::max(1.0, rating.mos - kZ90 * rating.deviation); }
-  double mos_high() const { return std::min(5.0, rating.mos + kZ90 * rating.deviation); }
-
- private:
-  static constexpr double kZ90 = 1.645;
 };
 
 }  // namespace voxgauge

@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "base/error.h"
+#include "dsp/envelope.h"
 #include "simd/dispatch.h"
 
 namespace voxgauge {
@@ -38,6 +39,13 @@ void for_each_block(const Sample* samples, std::size_t count, std::ptrdiff_t str
   }
 }
 
+// Of a normalised window. Speech that a method infers inside a gap does not make a clip rateable.
+double audible_s(std::span<const float> window, int rate_hz) {
+  constexpr float kLeastMagnitude = 0.01f;
+  const auto frames = dsp::frame_magnitudes(window, rate_hz / 100);
+  return std::ranges::count_if(frames, [](float m) { return m > kLeastMagnitude; }) / 100.0;
+}
+
 void check_samples(std::span<const float> block, std::int64_t position, int rate_hz) {
   const simd::Moments moments = simd::kernels().moments(block.data(), block.size());
   if (std::isfinite(moments.sum) && moments.peak <= kMaxMagnitude) return;
@@ -67,8 +75,7 @@ Stream::Stream(std::shared_ptr<const Model> model, int rate_hz, Scale scale)
       pool_(model_->rate_hz()) {
   if (std::ranges::count(model_->scales(), scale) == 0) {
     throw Error(Error::Kind::kArgument,
-                model_->id() + " does not offer the " +
-                    (scale == Scale::kWideband ? "wideband" : "narrowband") + " scale");
+                model_->id() + " does not offer the " + name_of(scale) + " scale");
   }
   pending_.reserve((kWindowS + kShortestTailS) * model_->rate_hz() +
                    kBlock * model_->rate_hz() / rate_hz + 1);
@@ -101,7 +108,9 @@ Score Stream::finish(std::vector<Score>& windows) {
   resampler_.finish(pending_);
   rate_full_windows(windows);
   rate_window(pending_.size(), windows);
-  return pool_.result();
+  Score whole = pool_.result();
+  whole.estimate = model_->estimate(whole.rating);
+  return whole;
 }
 
 void Stream::check_open() const {
@@ -131,10 +140,12 @@ void Stream::rate_window(std::size_t size, std::vector<Score>& windows) {
       throw Error(Error::Kind::kModel, "the model's weights overflow");
     }
     score.rating.mos = std::clamp(score.rating.mos, 1.0, 5.0);
-    score.status = score.rating.speech_s >= kLeastSpeechS ? Status::kOk
-                   : score.rating.speech_s > 0            ? Status::kTooShort
-                   : score.level.dbov() > kIdleDbov       ? Status::kNotSpeech
-                                                          : Status::kNoSpeech;
+    score.estimate = model_->estimate(score.rating);
+    score.status = std::min(score.rating.speech_s, audible_s(window, rate_hz)) >= kLeastSpeechS
+                       ? Status::kOk
+                   : score.rating.speech_s > 0      ? Status::kTooShort
+                   : score.level.dbov() > kIdleDbov ? Status::kNotSpeech
+                                                    : Status::kNoSpeech;
   }
   pending_.erase(pending_.begin(), pending_.begin() + size);
   rated_ = score.end;

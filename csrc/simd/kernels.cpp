@@ -8,6 +8,7 @@
 #include "simd/elementwise.h"
 #include "simd/excitation.h"
 #include "simd/frame_statistics.h"
+#include "simd/markov.h"
 #include "simd/modulation.h"
 #include "simd/polyphase.h"
 
@@ -24,6 +25,7 @@ extern constinit const Kernels VOXGAUGE_INSTRUCTION_SET = {
     .raise = raise,
     .logarithm = logarithm,
     .tanh = tanh,
+    .exponential = exponential,
     .argmax = argmax,
     .slide = slide,
     .autocorrelations = autocorrelations,
@@ -34,6 +36,8 @@ extern constinit const Kernels VOXGAUGE_INSTRUCTION_SET = {
     .band_powers = band_powers,
     .excitation = excitation,
     .convolve = convolve,
+    .mix = mix,
+    .propagate = propagate,
 };
 
 }  // namespace voxgauge::simd

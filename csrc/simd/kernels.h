@@ -89,6 +89,18 @@ struct ModulationBank {
 // Rows are the filters' energies, then the square of the envelope's windowed mean.
 using ModulationFrame = float[ModulationBank::kFilters + 1][ModulationBank::kPaddedBands];
 
+// The forward pass of a hidden Markov model, in logarithms. With the transitions transposed, a
+// first prior of zero and a negative stride, it is the backward pass.
+struct MarkovPass {
+  static constexpr int kMaxStates = 256;
+  const float* first;        // [states] The log prior of the first frame.
+  const float* transitions;  // [states][states] Probabilities, all positive.
+  const float* emissions;    // [states] log densities for each frame.
+  float* priors;             // If set, receives each frame's log prior, up to a constant.
+  std::ptrdiff_t frames, stride;
+  int states;  // A multiple of kMaxLanes.
+};
+
 struct Kernels {
   const char* name;
   Moments (*moments)(const float* x, std::size_t size);
@@ -102,6 +114,8 @@ struct Kernels {
   void (*logarithm)(float* x, std::size_t size);
   // In place.
   void (*tanh)(float* x, std::size_t size);
+  // In place, for x <= 0. Nothing comes out under e^-40.
+  void (*exponential)(float* x, std::size_t size);
   // The first place of the largest of `size` values.
   int (*argmax)(const float* x, int size);
   // y[n] = the sum over k of taps[k] * x[n + k], for n < count. x holds count + tap_count - 1.
@@ -119,6 +133,10 @@ struct Kernels {
   // Writes kExcitationFeatures values for each frame of an 8 kHz signal with unit speech power.
   void (*excitation)(const Framing&, float floor, float peak, float* out, std::ptrdiff_t stride);
   void (*convolve)(const Convolution&);
+  // From [frame][component][state] to [frame][state]: the log of the sum of the exponentials.
+  void (*mix)(const float* scores, int frames, int components, int states, float* out);
+  // Returns the log-likelihood.
+  double (*propagate)(const MarkovPass&);
 };
 
 }  // namespace voxgauge::simd

@@ -10,6 +10,7 @@
 #include <random>
 
 #include "base/error.h"
+#include "scoring/methods.h"
 #include "scoring/stream.h"
 
 namespace {

@@ -15,6 +15,7 @@ from voxgauge.errors import (
     TableError,
     UsageError,
 )
+from voxgauge.extraction import features
 from voxgauge.model import Model
 from voxgauge.result import Measures, Result, Window
 from voxgauge.scoring import score
@@ -35,6 +36,7 @@ __all__ = [
     "UsageError",
     "Window",
     "dsp",
+    "features",
     "instruction_set",
     "score",
 ]

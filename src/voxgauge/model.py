@@ -3,31 +3,54 @@
 import os
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from voxgauge import _core
 from voxgauge.errors import ModelError, UsageError
 from voxgauge.result import Scale
 
 # method: the id of its shipped weights. New weights get a new id.
-SHIPPED = {"neural": "neural-1", "p563": "p563-1", "anique": "anique-1"}
+SHIPPED = {
+    "neural": "neural-1",
+    "p563": "p563-1",
+    "anique": "anique-1",
+    "augmented": "augmented-1",
+    "hmm": "hmm-1",
+}
 DEFAULT_METHOD = "neural"
 MAX_FILE_BYTES = 256 << 20
+
+
+def _read(path: str | os.PathLike[str]) -> bytes:
+    with open(path, "rb") as file:
+        size = os.fstat(file.fileno()).st_size
+        if size > MAX_FILE_BYTES:
+            raise ModelError(f"a model file is at most {MAX_FILE_BYTES >> 20} MB")
+        return file.read(size)
 
 
 class Model:
     """A model file, loaded. It is immutable, so threads and streams can share it."""
 
-    def __init__(self, path: str | os.PathLike[str]) -> None:
+    def __init__(self, source: str | os.PathLike[str] | bytes) -> None:
+        """Takes the file's path, or its contents."""
+        where = "" if isinstance(source, bytes) else f"{os.fspath(source)}: "
         try:
-            with open(path, "rb") as file:
-                size = os.fstat(file.fileno()).st_size
-                if size > MAX_FILE_BYTES:
-                    raise ModelError(f"a model file is at most {MAX_FILE_BYTES >> 20} MB")
-                self._native = _core.Model(file.read(size))
+            self._data = source if isinstance(source, bytes) else _read(source)
+            self._native = _core.Model(self._data)
         except OSError as error:
-            raise ModelError(f"{os.fspath(path)}: {error.strerror}") from error
+            raise ModelError(f"{where}{error.strerror}") from error
         except ModelError as error:
-            raise ModelError(f"{os.fspath(path)}: {error}") from None
+            raise ModelError(f"{where}{error}") from None
+        self._parameter_names = self._native.parameter_names
+
+    def entries(self) -> dict[str, Any]:
+        """The file's weights and settings by name, without its id and method."""
+        entries = _core.read_entries(self._data)
+        return {name: value for name, value in entries.items() if name not in ("id", "method")}
+
+    def __reduce__(self) -> tuple[type["Model"], tuple[bytes]]:
+        return Model, (self._data,)
 
     @property
     def id(self) -> str:

@@ -7,7 +7,7 @@ from typing import Literal, get_args
 from voxgauge._core import SpeechLevel
 
 Status = Literal["ok", "too_short", "not_speech", "no_speech"]  # In order of precedence.
-Scale = Literal["wideband", "narrowband"]
+Scale = Literal["wideband", "narrowband", "calibrated"]
 SCALES: tuple[Scale, ...] = get_args(Scale)
 
 EXPLANATIONS: dict[Status, str] = {
@@ -48,7 +48,7 @@ class Result:
 
     status: Status
     mos: float | None
-    """From 1 (bad) to 5 (excellent), or None unless the status is "ok"."""
+    """From 1 (bad) to 5 (excellent) unless calibrated. None unless the status is "ok"."""
     interval: tuple[float, float] | None
     """Where a listening test's MOS should fall nine times in ten."""
     scale: Scale
@@ -59,7 +59,7 @@ class Result:
     parameters: Mapping[str, float] = field(repr=False, hash=False)
     """What the method measured, by name, averaged over windows as the MOS is."""
     classes: Mapping[str, float] = field(repr=False, hash=False)
-    """For a method that classifies, each class's share of the speech time."""
+    """For "p563", each class's share of the speech time. For "hmm", the posterior."""
     flags: tuple[str, ...]
     """The ways in which the recording is outside the range that the method is defined for."""
     channel: int = 0
@@ -72,7 +72,7 @@ class Result:
 
     @property
     def distortion_class(self) -> str | None:
-        """The class that holds the most speech."""
+        """The largest of `classes`."""
         return max(self.classes, key=self.classes.__getitem__, default=None)
 
     @property

@@ -4,7 +4,7 @@ import csv
 import json
 from collections.abc import Callable, Iterable
 from dataclasses import asdict, astuple, dataclass, fields
-from typing import TextIO
+from typing import Any, TextIO
 
 from voxgauge.result import Result
 
@@ -29,7 +29,10 @@ def _rounded(value: float | None, digits: int) -> float | None:
     return None if value is None else round(value, digits)
 
 
-def rows_of(file: str, result: Result) -> list[Row]:
+def rows_of(file: str, result: Result | str) -> list[Row]:
+    """A text in place of a result says why the file could not be read."""
+    if isinstance(result, str):
+        return [Row(file=file, status="error", message=result)]
     return [
         Row(
             file=file,
@@ -72,15 +75,19 @@ def write_table(rows: Iterable[Row], out: TextIO) -> None:
         )
 
 
-def write_csv(rows: Iterable[Row], out: TextIO) -> None:
+def write_csv_cells(header: Iterable[str], rows: Iterable[Iterable[Any]], out: TextIO) -> None:
+    """Each row begins with a file's name."""
     # The csv module quotes a carriage return only if it is part of the line terminator.
     writer = csv.writer(out, lineterminator="\r\n")
-    writer.writerow(field.name for field in fields(Row))
-    for row in rows:
-        file, *rest = astuple(row)
+    writer.writerow(header)
+    for file, *rest in rows:
         # A spreadsheet would run such a name as a formula. After "./" it is the same path, as text.
         risky = file.startswith(("=", "+", "-", "@")) or file[:1].isspace()
         writer.writerow(["./" + file if risky else file, *rest])
+
+
+def write_csv(rows: Iterable[Row], out: TextIO) -> None:
+    write_csv_cells([field.name for field in fields(Row)], map(astuple, rows), out)
 
 
 def write_jsonl(rows: Iterable[Row], out: TextIO) -> None:

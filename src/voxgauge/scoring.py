@@ -29,7 +29,7 @@ def score(
         audio: A path, a binary file object, or an array of shape (samples,) or (samples, channels).
             Floats have full scale at 1, and integers at the limit of their type.
         rate: The array's sample rate in hertz, from 8000 to 192000. A file states its own.
-        method: "neural", the default, "p563" or "anique".
+        method: "neural", the default, "p563", "anique", "augmented" or "hmm".
         scale: "wideband", the default for "neural", or "narrowband", which the others use.
         model: A model file to use in place of the shipped weights, or a loaded `Model`.
 

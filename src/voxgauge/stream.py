@@ -1,5 +1,7 @@
 """Scores one channel as its audio arrives."""
 
+from collections.abc import Iterable
+
 from numpy.typing import ArrayLike
 
 from voxgauge import _core
@@ -29,7 +31,7 @@ class Stream:
         self.rate = check_rate(rate)
         self.model = resolve_model(method, model)
         self.scale: Scale = resolve_scale(scale, self.model)
-        self._native = _core.Stream(self.model._native, self.rate, self.scale == "narrowband")
+        self._native = _core.Stream(self.model._native, self.rate, self.scale)
         self._windows: list[Window] = []
 
     def push(self, samples: ArrayLike) -> list[Window]:
@@ -49,7 +51,7 @@ class Stream:
         rated, level = whole.status == "ok", whole.level
         model = self.model._native
 
-        def named(names: list[str], values: list[float]) -> dict[str, float]:
+        def named(names: list[str], values: Iterable[float]) -> dict[str, float]:
             return dict(zip(names, values, strict=False)) if rated else {}
 
         return Result(
@@ -61,7 +63,7 @@ class Stream:
             duration_s=whole.end_s,
             measures=Measures.of(level),
             windows=(*self._windows, *map(_window, last)),
-            parameters=named(model.parameter_names, whole.parameters),
+            parameters=named(self.model._parameter_names, whole.parameters.tolist()),
             classes=named(model.class_names, whole.classes),
             flags=tuple(model.flags(whole.end_s, level)) if rated else (),
         )

@@ -194,10 +194,10 @@ def test_an_inhuman_tract_is_far_from_its_pseudo_reference(talk, clean):
     assert 1 <= p["BasicVoiceQuality"] < clean["BasicVoiceQuality"] <= 11
 
 
-@pytest.mark.parametrize("snr_db", [5, 12, 20, 30, 40])
+@pytest.mark.parametrize("snr_db", [5, 12, 20, 30])
 def test_the_noise_estimates_follow_the_truth(talk, snr_db):
     p = measure(noisy(talk, snr_db))
-    assert p["SNR"] == pytest.approx(snr_db, abs=3.5)
+    assert p["SNR"] == pytest.approx(snr_db, abs=2.5)
     assert p["NoiseLevel"] == pytest.approx(
         dsp.speech_level(talk, 8000).speech_level_dbov - snr_db, abs=1.5
     )

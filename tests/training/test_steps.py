@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+import soundfile
 from scipy import signal as sp
 
 from voxgauge import _core
@@ -10,6 +11,7 @@ from voxgauge.training.simulator.acoustics import NOISES, Echo, Noise, Room
 from voxgauge.training.simulator.clip import degrade
 from voxgauge.training.simulator.codecs import CODECS
 from voxgauge.training.simulator.processing import Suppressor, Vocoder
+from voxgauge.training.simulator.sources import Sources
 from voxgauge.training.simulator.terminal import Bandpass, Mnru, Overload, Pumping, Telephone
 from voxgauge.training.simulator.timing import Chop, Gate
 from voxgauge.training.simulator.transmission import Transmission, erasures
@@ -43,6 +45,19 @@ def test_clean_speech_is_levelled_and_its_pauses_are_marked(run):
     assert _core.speech_level(call.signal, 16000).dbov == pytest.approx(0, abs=0.01)
     frames, speech = call.frames(call.signal), call.marks["speech"]
     assert db(frames[speech]) > db(frames[~speech]) + 20
+
+
+def test_hushing_lowers_the_background_and_leaves_the_speech(speech, with_noise, tmp_path):
+    soundfile.write(tmp_path / "hissy.wav", with_noise(speech, 35), 16000)
+    plain, hushed = (
+        degrade(s.speakers[0], 700, [], s, np.random.default_rng(2)).signal
+        for s in (Sources([tmp_path], hush_db=depth) for depth in (0, 20))
+    )
+    levels = [
+        np.percentile([db(frame) for frame in x.reshape(-1, 320)], [3, 90]) for x in (plain, hushed)
+    ]
+    assert levels[1][0] < levels[0][0] - 16
+    assert levels[1][1] == pytest.approx(levels[0][1], abs=0.5)
 
 
 @pytest.mark.parametrize("kind", NOISES)
@@ -160,7 +175,8 @@ def test_erased_frames_are_marked_and_concealed(run, codecs, name):
     erased, speech = lossy.marks["erased"], lossy.marks["speech"]
     damage = lossy.frames(lossy.signal - whole.signal)
     assert 0.03 < erased.mean() < 0.14
-    assert np.argmax(damage.any(axis=1)) == pytest.approx(np.argmax(erased), abs=1)
+    assert not damage[: max(0, np.argmax(erased) - 1)].any()
+    assert db(damage[erased & speech]) > -12
     assert db(lossy.frames(lossy.signal)[erased & speech]) > -12
 
 

@@ -6,11 +6,15 @@ import voxgauge
 from voxgauge.training import labellers
 from voxgauge.training.corpus import read_corpus
 from voxgauge.training.examples import prepare_examples
+from voxgauge.training.labels import LISTENER_DEVIATION
 from voxgauge.training.neural.fitting import fit, label_errors
 from voxgauge.training.neural.network import Network, features
+from voxgauge.training.neural.scratch import export
 from voxgauge.training.opinions import collect_opinions
 from voxgauge.training.simulate import simulate
-from voxgauge.training.train import LISTENER_DEVIATION, export
+from voxgauge.training.simulator.clip import degrade, make_clip
+from voxgauge.training.simulator.sources import Sources
+from voxgauge.training.simulator.timing import Chop
 
 
 @pytest.mark.parametrize("size", [16000, 16161, 50477, 124000])
@@ -70,11 +74,33 @@ def test_fitting_learns_the_labels(corpus):
     examples = prepare_examples(clips, collect_opinions(clips, corpus / "labels.csv", 1), 1)
     errors = [
         label_errors(n, examples)
-        for epoch, n in enumerate(fit(examples, 80, 0))
-        if epoch in (0, 79)
+        for epoch, n in enumerate(fit(examples, 50, 0))
+        if epoch in (0, 49)
     ]
     assert np.all(np.array(errors[1]) < 0.8 * np.array(errors[0]))
 
 
 def test_a_folder_that_is_no_corpus_is_refused(cli, tmp_path):
     assert "voxgauge simulate" in cli("train", tmp_path, "-o", tmp_path / "m.vgm").stderr
+
+
+@pytest.mark.parametrize("method", ["p563", "anique", "augmented", "hmm"])
+def test_the_other_methods_train_on_a_corpus(cli, corpus, tmp_path, speech, method):
+    options = ["--predistortion=minmax"] if method == "augmented" else []
+    run = cli("train", corpus, "--method", method, *options, "-o", tmp_path / "m.vgm", "--jobs=1")
+    assert float(run.stderr.split()[-1]) < 0.7
+    assert voxgauge.score(speech, 16000, model=tmp_path / "m.vgm").status == "ok"
+
+
+def test_no_p563_parameter_is_constant_or_infinite_on_simulated_calls(data, codecs):
+    sources = Sources([data / "clean/vctk"], [data / "noise"], [data / "rir"])
+    calls = [make_clip(sources, 0, number)[0] for number in range(100)]
+    calls.append(
+        degrade(
+            sources.speakers[0], 768, [Chop("repeated", 3, 7)], sources, np.random.default_rng(0)
+        )
+    )
+    results = [voxgauge.score(call.signal / 50, call.rate_hz, method="p563") for call in calls]
+    parameters = np.array([list(r.parameters.values()) for r in results if r.status == "ok"])
+    assert np.isfinite(parameters).all()
+    assert np.ptp(parameters, axis=0).min() > 0

@@ -7,49 +7,84 @@ from pathlib import Path
 import click
 
 from voxgauge.cli import options
-from voxgauge.model import resolve_model
+from voxgauge.errors import UsageError
+from voxgauge.model import SHIPPED, resolve_model, resolve_scale
+from voxgauge.ratings import read_predictions, read_ratings
 from voxgauge.result import Scale
-from voxgauge.rows import printable
 
-
-def _figure(value: float | None) -> str:
-    return "-" if value is None else f"{value:.3f}"
+PLOT_SUFFIXES = (".png", ".svg", ".pdf")
 
 
 @click.command()
 @click.argument("table", type=options.FILE, metavar="RATINGS.csv")
-@options.method
-@options.scale
-@options.model
 @click.option(
-    "--audio", type=options.FOLDER, help="Where the files are.  [default: beside the table]"
+    "--method",
+    "methods",
+    type=click.Choice(list(SHIPPED), case_sensitive=False),
+    multiple=True,
+    help="A shipped method to evaluate.  [default: neural]",
 )
+@click.option(
+    "--model", "models", type=options.FILE, multiple=True, help="A model file to evaluate."
+)
+@click.option(
+    "--column", "columns", multiple=True, help="A column of ready predictions to evaluate."
+)
+@click.option(
+    "--columns-from",
+    type=options.FILE,
+    help="The table with those columns.  [default: RATINGS.csv]",
+)
+@options.scale
+@options.audio
+@options.limits
 @click.option("--format", "format_name", type=click.Choice(["table", "json"]), default="table")
+@click.option("--plot", type=options.FILE, help="Write scatter plots to this PNG, SVG or PDF file.")
+@options.overwrite
 def evaluate(
     table: Path,
-    method: str | None,
+    methods: tuple[str, ...],
+    models: tuple[Path, ...],
+    columns: tuple[str, ...],
+    columns_from: Path | None,
     scale: Scale | None,
-    model: Path | None,
     audio: Path | None,
+    limits: tuple[float, float],
     format_name: str,
+    plot: Path | None,
+    overwrite: bool,
 ) -> None:
-    """Measure agreement with listeners' ratings.
+    """Measure agreement with listeners' ratings, in the manner of ITU-T P.1401.
 
-    The table needs the columns `file` and `mos`. With a `condition` column, the means of the
-    conditions are compared too.
+    The table needs the columns `file` and `mos`, and may have `condition`, `dataset`, and `votes`
+    with `std`, or `ci95`. Repeat --method, --model and --column to compare: the first, in that
+    order, is tested against each of the others.
     """
-    from voxgauge import evaluation
-    from voxgauge.ratings import read_ratings
+    from voxgauge.evaluation import report, text
 
-    result = evaluation.evaluate(read_ratings(table, audio), resolve_model(method, model), scale)
-    if format_name == "json":
-        click.echo(json.dumps(asdict(result), indent=2))
-        return
-    line = "{:<13}  {:>6}  {:>7}  {:>8}  {:>13}".format
-    click.echo(f"{result.model}, {result.scale} scale")
-    click.echo(line("", "count", "Pearson", "Spearman", "unmapped RMSE"))
-    for name, a in ("per file", result.per_file), ("per condition", result.per_condition):
-        if a:
-            click.echo(line(name, a.count, *map(_figure, (a.pearson, a.spearman, a.rmse))))
-    for file, status in result.unrated.items():
-        click.echo(f"left out ({status}): {printable(file)}")
+    if columns_from and not columns:
+        raise UsageError("--columns-from needs --column, to say which")
+    if plot:
+        options.check_output(plot, overwrite)
+        if plot.suffix.lower() not in PLOT_SUFFIXES:
+            raise UsageError(f"the plot's name must end in one of: {', '.join(PLOT_SUFFIXES)}")
+        with options.extra("report"):
+            from voxgauge.evaluation.plot import plot as draw
+    loaded = [resolve_model(m, None) for m in methods] + [resolve_model(None, m) for m in models]
+    loaded = loaded or ([] if columns else [resolve_model(None, None)])
+    ratings = read_ratings(table, audio, limits)
+    ready = [
+        report.Predictions(
+            c, read_predictions(columns_from or table, c, ratings, audio or table.parent)
+        )
+        for c in columns
+    ]
+    scales = [resolve_scale(scale, model) for model in loaded]
+    scored = [report.predict(ratings, model, s) for model, s in zip(loaded, scales, strict=True)]
+    sample = report.Sample.of(ratings, scored + ready)
+    result = report.evaluate(sample)
+    click.echo(
+        json.dumps(asdict(result), indent=2) if format_name == "json" else text.describe(result)
+    )
+    if plot:
+        draw(sample, plot)

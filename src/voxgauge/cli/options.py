@@ -1,14 +1,20 @@
 """Options and checks that several subcommands share."""
 
+import io
+import math
 import os
+import re
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TextIO
 
 import click
 
 from voxgauge.errors import DependencyError, UsageError
 from voxgauge.model import DEFAULT_METHOD, SHIPPED
+from voxgauge.ratings import ACR_LIMITS
 from voxgauge.result import SCALES
 
 FILE = click.Path(dir_okay=False, path_type=Path)
@@ -21,19 +27,56 @@ method = click.option(
 )
 scale = click.option(
     "--scale",
-    type=click.Choice(SCALES, case_sensitive=False),
+    type=click.Choice(SCALES[:2], case_sensitive=False),
     help="The scale of the score.  [default: wideband for neural, else narrowband]",
 )
 model = click.option("--model", type=FILE, help="A model file to use instead of the shipped one.")
 overwrite = click.option("--overwrite", is_flag=True, help="Replace the output if it exists.")
 seed = click.option(
-    "--seed", type=click.IntRange(0, 2**63 - 1), default=0, help="Fixes every random choice."
+    "--seed", type=click.IntRange(0, 2**32 - 1), default=0, help="Fixes every random choice."
 )
 jobs = click.option(
     "--jobs",
     type=click.IntRange(1),
     default=lambda: os.cpu_count() or 1,
     help="Cores to use.  [default: all]",
+)
+
+
+def _check_id(_: click.Context, __: click.Parameter, value: str | None) -> str | None:
+    if value is not None and not re.fullmatch(r"\w[\w.-]*", value, re.ASCII):
+        raise click.BadParameter("use letters and digits, with '.', '-' or '_' inside")
+    return value
+
+
+def _check_limits(
+    _: click.Context, __: click.Parameter, value: tuple[float, float]
+) -> tuple[float, float]:
+    if not -math.inf < value[0] < value[1] < math.inf:
+        raise click.BadParameter("give the low end first")
+    return value
+
+
+audio = click.option(
+    "--audio", type=FOLDER, help="Where the rated files are.  [default: beside the table]"
+)
+limits = click.option(
+    "--range",
+    "limits",
+    type=(float, float),
+    default=ACR_LIMITS,
+    callback=_check_limits,
+    metavar="LOW HIGH",
+    help="The ends of the ratings' scale.",
+)
+model_output = click.option(
+    "-o", "--output", type=FILE, required=True, help="The model file to write."
+)
+model_id = click.option(
+    "--id",
+    "model_id",
+    callback=_check_id,
+    help="The model's id.  [default: made from its contents]",
 )
 
 
@@ -55,3 +98,16 @@ def extra(name: str) -> Iterator[None]:
             f"this command needs {error.name}, from voxgauge's '{name}' extra; "
             f"in a checkout, run: pip install '.[{name}]'"
         ) from error
+
+
+@contextmanager
+def text_output(output: Path | None) -> Iterator[TextIO]:
+    """A name that is not valid Unicode is written with escapes."""
+    if output:
+        with output.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
+            yield file
+    else:
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(errors="backslashreplace")
+        yield sys.stdout
+        sys.stdout.flush()

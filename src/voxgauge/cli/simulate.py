@@ -25,6 +25,13 @@ from voxgauge.cli import options
     help="The corpus's folder.",
 )
 @click.option("--clips", type=click.IntRange(1, 999_999), default=1000, help="How many in all.")
+@click.option(
+    "--hush",
+    type=click.FloatRange(0, 60),
+    default=0,
+    metavar="DB",
+    help="Lower the clean speech's own background noise by so much.",
+)
 @options.seed
 @options.jobs
 def simulate(
@@ -33,6 +40,7 @@ def simulate(
     rooms: tuple[Path, ...],
     output: Path,
     clips: int,
+    hush: float,
     seed: int,
     jobs: int,
 ) -> None:
@@ -45,5 +53,5 @@ def simulate(
         from voxgauge.training.simulate import simulate
         from voxgauge.training.simulator.sources import Sources
 
-    simulate(output, Sources(speech, noise, rooms), clips=clips, seed=seed, jobs=jobs)
+    simulate(output, Sources(speech, noise, rooms, hush), clips=clips, seed=seed, jobs=jobs)
     click.echo(f"The corpus is in {click.format_filename(output)}", err=True)

@@ -1,85 +1,212 @@
 """`voxgauge train`"""
 
-import re
-import tempfile
+import dataclasses
 from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import click
 
+from voxgauge.audio import find_audio
 from voxgauge.cli import options
 from voxgauge.errors import Error, UsageError
-from voxgauge.model import Model
+from voxgauge.model import DEFAULT_METHOD, SHIPPED, Model
+from voxgauge.ratings import GROUPINGS, read_ratings
 from voxgauge.result import SCALES
+
+if TYPE_CHECKING:
+    from voxgauge.training.trainer import Trainer
+
+CORPUS_OPTIONS = ("labels", "clips", "speech", "monitor")
+RATINGS_OPTIONS = ("audio", "cross_validate", "folds", "scale")
+COUNT = click.IntRange(1)
+
+
+def _agreement(model: bytes, tables: Sequence[Path]) -> list[str]:
+    from voxgauge.evaluation.report import Sample, predict
+    from voxgauge.evaluation.statistics import pearson
+
+    parts = []
+    for table in tables:
+        try:
+            ratings = read_ratings(table)
+            files = Sample.of(ratings, [predict(ratings, Model(model))]).files(0)
+            r = pearson(files.scores, files.ratings)
+            parts.append(f"{table} r {'undefined' if r is None else format(r, '.3f')}")
+        except Error as error:  # Not worth losing the training for.
+            parts.append(str(error))
+    return parts
+
+
+def _on_corpora(
+    corpora: Sequence[Path], trainer: "Trainer[Any]", model_id: str | None, given: dict[str, Any]
+) -> bytes:
+    from voxgauge.training.from_corpus import labelled_examples, train_on_examples
+    from voxgauge.training.neural.scratch import train_network
+
+    tables = given.get("monitor", ())
+    for table in tables:
+        read_ratings(table)
+    labels = given.get("labels", corpora[0] / "labels.csv")
+    examples = labelled_examples(
+        corpora, labels, trainer.jobs, given.get("clips"), given.get("speech", ())
+    )
+    if trainer.method != "neural":
+        model, error = train_on_examples(trainer, examples, model_id)
+        click.echo(", ".join([f"label RMSE {error:.3f}", *_agreement(model, tables)]), err=True)
+        return model
+    epochs = given.get("epochs", 20)
+    for epoch, (model, errors) in enumerate(
+        train_network(examples, epochs, trainer.seed, model_id), 1
+    ):
+        parts = [f"held-out {s} RMSE {e:.3f}" for s, e in zip(SCALES, errors, strict=False)]
+        click.echo(
+            ", ".join([f"epoch {epoch}/{epochs}", *parts, *_agreement(model, tables)]), err=True
+        )
+    return model
+
+
+def _on_ratings(
+    table: Path, trainer: "Trainer[Any]", model_id: str | None, given: dict[str, Any]
+) -> bytes:
+    from voxgauge.evaluation.report import evaluate
+    from voxgauge.evaluation.text import describe
+    from voxgauge.training.from_ratings import train_on_ratings
+
+    ratings = read_ratings(table, given.get("audio"))
+    grouping = given.get("cross_validate", "file" if ratings[0].condition is None else "condition")
+    model, sample = train_on_ratings(trainer, ratings, grouping, given.get("folds", 7), model_id)
+    click.echo(describe(evaluate(sample)))
+    return model
+
+
+def _make_trainer(method: str, is_corpus: bool, given: dict[str, Any]) -> "Trainer[Any]":
+    """An option that would have no effect is an error."""
+    from voxgauge.training.from_ratings import windows_of
+    from voxgauge.training.methods import TRAINERS
+
+    fields = {field.name for field in dataclasses.fields(TRAINERS[method])}
+    usable = (fields - {"scale"}) | set(CORPUS_OPTIONS if is_corpus else RATINGS_OPTIONS)
+    for name in sorted(given.keys() - usable):
+        source = "a corpus" if is_corpus else "ratings"
+        raise UsageError(
+            f"--{name.replace('_', '-')} does not apply to {method} trained on {source}"
+        )
+    if method != "neural" and given.get("scale", "narrowband") != "narrowband":
+        raise UsageError(f"{method} hears only the telephone band, so its scale is narrowband")
+    settings = {name: value for name, value in given.items() if name in fields}
+    if "unrated" in settings:
+        files = [file for folder in settings["unrated"] for file in find_audio(folder)]
+        settings["unrated"] = [window for file in files for window in windows_of(file)]
+    return TRAINERS[method](**settings)
 
 
 @click.command()
-@click.argument("corpus", type=options.FOLDER)
-@click.option("--method", type=click.Choice(["neural"]), default="neural", expose_value=False)
-@click.option("-o", "--output", type=options.FILE, required=True, help="The model file to write.")
+@click.argument(
+    "sources",
+    nargs=-1,
+    required=True,
+    type=click.Path(exists=True, path_type=Path),
+    metavar="RATINGS.csv | CORPUS...",
+)
+@click.option(
+    "--method", type=click.Choice(list(SHIPPED), case_sensitive=False), default=DEFAULT_METHOD
+)
+@options.model_output
 @options.overwrite
+@options.model_id
+@options.seed
+@options.jobs
+@options.audio
+@click.option(
+    "--cross-validate",
+    type=click.Choice([*GROUPINGS, "file"]),
+    help="Ratings: what each fold leaves out.  [default: condition, if there is one]",
+)
+@click.option("--folds", type=click.IntRange(2), help="Ratings: at most so many.  [default: 7]")
+@click.option(
+    "--scale",
+    type=click.Choice(SCALES[:2]),
+    help="Ratings: their scale.  [default: wideband for neural]",
+)
 @click.option(
     "--labels",
     type=options.FILE,
-    help="Where the labellers' scores are kept between runs.  [default: CORPUS/labels.csv]",
+    help="Corpus: where the labellers' scores are kept.  [default: CORPUS/labels.csv]",
 )
-@click.option("--epochs", type=click.IntRange(1), default=20, help="Passes over the corpus.")
-@click.option("--clips", type=click.IntRange(1), help="Use only the first so many, for a trial.")
+@click.option("--clips", type=COUNT, help="Corpus: use only the first so many.")
+@click.option(
+    "--speech", multiple=True, metavar="NAME", help="Corpus: use only the speech folders so named."
+)
 @click.option(
     "--monitor",
     type=options.FILE,
     multiple=True,
     metavar="RATINGS.csv",
-    help="Show agreement with these ratings after each epoch. They are never trained on.",
+    help="Corpus: show agreement with these ratings, which are never trained on.",
 )
-@click.option("--id", "model_id", help="The model's id.  [default: made from its weights]")
-@options.seed
-@options.jobs
+@click.option("--epochs", type=COUNT, help="neural and hmm: passes over the data.")
+@click.option(
+    "--regressor",
+    type=click.Choice(["linear", "network", "rvm", "xnv"]),
+    help="augmented.  [default: network]",
+)
+@click.option(
+    "--units",
+    type=click.IntRange(1, 4096),
+    help="augmented: the network's hidden units.  [default: 5]",
+)
+@click.option(
+    "--penalty",
+    type=click.FloatRange(0, 1e6),
+    help="augmented: on the network's weights.  [default: 3]",
+)
+@click.option(
+    "--predistortion",
+    type=click.Choice(["uniform", "gaussian", "minmax"]),
+    help="augmented.  [default: uniform]",
+)
+@click.option(
+    "--unrated",
+    type=options.FOLDER,
+    multiple=True,
+    help="augmented: more audio, for the pre-distortion and xnv.",
+)
+@click.option("--paper", is_flag=True, default=None, help="hmm: the method exactly as published.")
+@click.option("--states", type=click.IntRange(1, 256), help="hmm.  [default: 16]")
+@click.option(
+    "--components", type=click.IntRange(1, 256), help="hmm.  [default: 4, or 16 with --paper]"
+)
+@click.option(
+    "--covariance",
+    type=click.Choice(["diagonal", "full"]),
+    help="hmm.  [default: diagonal, or full with --paper]",
+)
 def train(
-    corpus: Path,
+    sources: tuple[Path, ...],
+    method: str,
     output: Path,
     overwrite: bool,
-    labels: Path | None,
-    epochs: int,
-    clips: int | None,
-    monitor: tuple[Path, ...],
     model_id: str | None,
-    seed: int,
-    jobs: int,
+    **rest: Any,
 ) -> None:
-    """Label a corpus that `voxgauge simulate` made, and train a model on it."""
+    """Train a model on your own ratings, or on a corpus that `voxgauge simulate` made.
+
+    On ratings, `neural` is fine-tuned, and every method's cross-validated figures are printed. On
+    a corpus, the clips are labelled first and the model starts from nothing.
+    """
     options.check_output(output, overwrite)
-    if model_id is not None and not re.fullmatch(r"\w[\w.-]*", model_id, re.ASCII):
-        raise UsageError(
-            f"the id is {model_id!r}; use letters and digits, with '.', '-' or '_' inside"
-        )
+    is_corpus = all(source.is_dir() for source in sources)
+    if len(sources) > 1 and not is_corpus:
+        raise UsageError("give one table of ratings, or any number of corpora")
+    given = {name: value for name, value in rest.items() if value not in (None, ())}
     with options.extra("train"):
-        from voxgauge.evaluation import evaluate
-        from voxgauge.ratings import read_ratings
-        from voxgauge.training.train import train_neural
-    tables = {path: read_ratings(path) for path in monitor}
+        import torch
 
-    def report(epoch: int, label_errors: Sequence[float], model: bytes) -> None:
-        parts = [f"held-out {s} RMSE {e:.3f}" for s, e in zip(SCALES, label_errors, strict=False)]
-        with tempfile.NamedTemporaryFile(buffering=0) as file:
-            file.write(model)
-            loaded = Model(file.name)
-        for path, ratings in tables.items():
-            try:
-                pearson = evaluate(ratings, loaded).per_file.pearson
-                parts.append(f"{path} r {'undefined' if pearson is None else round(pearson, 3)}")
-            except Error as error:  # Not worth losing the training for.
-                parts.append(str(error))
-        click.echo(", ".join([f"epoch {epoch}/{epochs}", *parts]), err=True)
-
-    model = train_neural(
-        corpus,
-        labels=labels or corpus / "labels.csv",
-        epochs=epochs,
-        seed=seed,
-        jobs=jobs,
-        clips=clips,
-        model_id=model_id,
-        report=report,
-    )
+        torch.set_num_threads(given["jobs"])
+        trainer = _make_trainer(method, is_corpus, given)
+        if is_corpus:
+            model = _on_corpora(sources, trainer, model_id, given)
+        else:
+            model = _on_ratings(sources[0], trainer, model_id, given)
     output.write_bytes(model)

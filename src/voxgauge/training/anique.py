@@ -3,23 +3,20 @@ non-speech module, each with the earlier ones frozen."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
 from scipy import optimize
 from torch import Tensor
 from torch.nn import functional
 from torch.nn.utils.rnn import pad_sequence
 
 from voxgauge import _core
-from voxgauge.training.model_file import Entries, encode_model
+from voxgauge.model_file import Entries, encode_model
 from voxgauge.training.perceptron import Perceptron
 from voxgauge.training.recording import Recording, analyse_all
 from voxgauge.training.simulator.call import FRAMES_PER_S, NARROW_HZ, Signal
-
-Array = NDArray[Any]
+from voxgauge.training.trainer import Array, Trainer
 
 FRAME_FEATURES, FRAME_UNITS, DETECTOR_UNITS = 69, 120, 32
 EDGE_TOLERANCE_S = 0.012
@@ -147,3 +144,20 @@ def fit_modules(analyses: Sequence[Analysis], mos: Array) -> Entries:
         bounds=([0, -1], [1, 1]),
     ).x
     return network.entries("frames") | {"mutes.impact": p, "bursts.impact": q}
+
+
+@dataclass
+class AniqueTrainer(Trainer[Analysis]):
+    method = "anique"
+    inherits = ("mutes.stop.", "mutes.start.")
+
+    def learn_base(self, simulated: Sequence[Recording]) -> None:
+        torch.manual_seed(self.seed)
+        self._base = fit_detectors(simulated, self.jobs)
+
+    def analyse(self, recordings: Sequence[Recording]) -> list[Analysis]:
+        return analyse(self.base, recordings, self.jobs)
+
+    def fit(self, rows: Sequence[Analysis], mos: Array) -> Entries:
+        torch.manual_seed(self.seed)
+        return fit_modules(rows, mos)

@@ -21,6 +21,10 @@ _CLEAN_NARROWBAND_MOS = 4.35
 _TELEPHONE_BAND_COST = 0.8
 _ANCHOR_WEIGHT = 0.5
 
+# How far listeners' MOS lies from these labels. It was set so that the intervals of `neural` hold
+# nine in ten of the ratings of TCD-VoIP's talker FA.
+LISTENER_DEVIATION = 0.4
+
 
 def share_left(symmetric: float, asymmetric: float) -> float:
     """How much of clean speech's height above MOS 1 survives these loudness disturbances."""

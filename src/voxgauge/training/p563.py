@@ -2,17 +2,15 @@
 
 import itertools
 from collections.abc import Sequence
-from typing import Any
+from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 from sklearn.cluster import KMeans
 
 from voxgauge import _core
-from voxgauge.training.model_file import Entries, encode_model
+from voxgauge.model_file import Entries, encode_model
 from voxgauge.training.recording import Recording, analyse_all
-
-Array = NDArray[Any]
+from voxgauge.training.trainer import Array, Trainer
 
 CODEBOOK_ENTRIES = 512
 CODEBOOK_FRAMES = 100_000
@@ -29,9 +27,7 @@ RIDGE = 2
 def fit_codebook(clean: Sequence[Recording], seed: int, jobs: int) -> Array:
     frames = np.concatenate(analyse_all(_core.line_spectra, clean, jobs))
     frames = np.random.default_rng(seed).permutation(frames[(np.diff(frames) > 0).all(axis=1)])
-    clusters = KMeans(
-        CODEBOOK_ENTRIES, init="random", max_iter=30, n_init=1, random_state=seed % 2**32
-    )
+    clusters = KMeans(CODEBOOK_ENTRIES, init="random", max_iter=30, n_init=1, random_state=seed)
     return np.asarray(clusters.fit(frames[:CODEBOOK_FRAMES]).cluster_centers_)
 
 
@@ -39,15 +35,14 @@ def analyser(entries: Entries) -> _core.P563Analyser:
     return _core.P563Analyser(encode_model("p563", entries, None))
 
 
-def fit_analyser(
-    clean: Sequence[Recording], rated: Sequence[Recording], seed: int, jobs: int
-) -> Entries:
+def fit_analyser(simulated: Sequence[Recording], seed: int, jobs: int) -> Entries:
     """The entries that the 43 parameters need. BasicVoiceQuality is MOS stretched over 1 to 11."""
+    clean = [r for r in simulated if r.clean] or simulated
     entries: Entries = {
         "p563.codebook": fit_codebook(clean, seed, jobs),
         "p563.voice_quality": np.zeros(4),
     }
-    sample = rated[:2000]
+    sample = simulated[:1000]
     analyses = analyse_all(analyser(entries).analyse, sample, jobs)
     spoken = [(a, r) for a, r in zip(analyses, sample, strict=True) if a.speech_s > 0]
     terms = [[*a.voice_quality_terms, 1] for a, _ in spoken]
@@ -118,3 +113,19 @@ def fit_maps(analyses: Sequence[_core.P563Analysis], mos: Array) -> Entries:
         "overall", parameters, mos, np.ones(len(mos)), OVERALL_TERMS, class_scores
     )
     return entries | overall | {"overall.class_weight": class_weight}
+
+
+@dataclass
+class P563Trainer(Trainer[_core.P563Analysis]):
+    method = "p563"
+    inherits = ("p563.",)
+
+    def learn_base(self, simulated: Sequence[Recording]) -> None:
+        self._base = fit_analyser(simulated, self.seed, self.jobs)
+
+    def analyse(self, recordings: Sequence[Recording]) -> list[_core.P563Analysis | None]:
+        analyses = analyse_all(analyser(self.base).analyse, recordings, self.jobs)
+        return [a if a.speech_s > 0 else None for a in analyses]
+
+    def fit(self, rows: Sequence[_core.P563Analysis], mos: Array) -> Entries:
+        return fit_maps(rows, mos)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import torch
 from torch import Tensor, nn
 
-from voxgauge.training.model_file import Entries
+from voxgauge.model_file import Entries
 
 
 class Perceptron(nn.Module):

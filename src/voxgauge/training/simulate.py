@@ -28,7 +28,13 @@ def _write_clip(
 def simulate(folder: Path, sources: Sources, *, clips: int, seed: int = 0, jobs: int = 1) -> None:
     """Brings the corpus in `folder` up to `clips` clips. The result does not depend on `jobs`."""
     libraries.require()
-    origin = {"seed": seed, "sources": sources.fingerprint(), "simulator": SIMULATOR_VERSION}
+    origin: dict[str, Any] = {
+        "seed": seed,
+        "sources": sources.fingerprint(),
+        "simulator": SIMULATOR_VERSION,
+    }
+    if sources.hush_db:
+        origin["hush_db"] = float(sources.hush_db)
     folder.mkdir(parents=True, exist_ok=True)
     manifest = folder / MANIFEST
     if not manifest.exists() and any(folder.iterdir()):
@@ -36,8 +42,8 @@ def simulate(folder: Path, sources: Sources, *, clips: int, seed: int = 0, jobs:
     done = read_corpus(folder) if manifest.exists() else []
     if done and done[0].entry.get("origin") != origin:
         raise UsageError(
-            f"{folder} holds a corpus made with another seed, other sources or another version "
-            "of the simulator; choose another folder"
+            f"{folder} holds a corpus made with another seed, other sources, another --hush or "
+            "another version of the simulator; choose another folder"
         )
     drop_unfinished_line(manifest)
     write = partial(_write_clip, folder, sources, origin)

@@ -76,7 +76,7 @@ def fit(examples: Sequence[Example], epochs: int, seed: int) -> Iterator[Network
     total = epochs * batch_count(examples)
 
     def pace(step: int) -> float:
-        return min((step + 1) / WARM_UP_STEPS, 1, (total - step) / (0.7 * total))
+        return min((step + 1) / min(WARM_UP_STEPS, 0.1 * total), 1, (total - step) / (0.7 * total))
 
     optimisers = _optimisers(network)
     schedules = [torch.optim.lr_scheduler.LambdaLR(optimiser, pace) for optimiser in optimisers]

@@ -1,7 +1,7 @@
 """The `neural` network in PyTorch. Its twin for inference is csrc/net/network.cpp."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -141,7 +141,14 @@ class Network(nn.Module):
 
     def forward(self, spectra: Tensor, excitation: Tensor) -> tuple[Tensor, Tensor]:
         """Shapes (batch, steps, outputs) and (batch, outputs)."""
-        steps = self.context(self.spectral(spectra) + self.excitation(excitation))
+        return self.judge(self.listen(spectra, excitation))
+
+    def listen(self, spectra: Tensor, excitation: Tensor) -> Tensor:
+        heard: Tensor = self.spectral(spectra) + self.excitation(excitation)
+        return heard
+
+    def judge(self, heard: Tensor) -> tuple[Tensor, Tensor]:
+        steps = self.context(heard)
         frames = self.frames(steps).float()
         with torch.autocast("cpu", enabled=False):
             steps = steps.float()
@@ -157,11 +164,27 @@ class Network(nn.Module):
         yield "front_end.window_lengths", WINDOW_LENGTHS
         yield "front_end.band_edges", BAND_EDGES
         yield "front_end.floor", FLOOR
+        for name, layer in self._layers():
+            kernel, bias = layer.parameters_for_core()
+            g = layer.geometry
+            geometry = (*g.stride, g.dilation, g.frequency_padding, g.relu, g.residual)
+            yield f"{name}.weights", kernel.detach().permute(2, 1, 3, 0).numpy()
+            yield f"{name}.bias", bias.detach().numpy()
+            yield f"{name}.geometry", geometry
+
+    @classmethod
+    def from_entries(cls, entries: Mapping[str, Any]) -> "Network":
+        """The inverse of `entries`. The input's standardisation stays folded into the weights."""
+        network = cls(width=len(entries["context.0.bias"]))
+        for name, layer in network._layers():
+            kernel = torch.tensor(entries[f"{name}.weights"]).permute(3, 1, 0, 2)
+            layer.weight.data, layer.bias.data = (
+                kernel.flatten(1),
+                torch.tensor(entries[f"{name}.bias"]),
+            )
+        return network
+
+    def _layers(self) -> Iterator[tuple[str, Layer]]:
         for stack in "spectral", "excitation", "context", "frames", "head":
             for index, layer in enumerate(getattr(self, stack)):
-                kernel, bias = layer.parameters_for_core()
-                g = layer.geometry
-                geometry = (*g.stride, g.dilation, g.frequency_padding, g.relu, g.residual)
-                yield f"{stack}.{index}.weights", kernel.detach().permute(2, 1, 3, 0).numpy()
-                yield f"{stack}.{index}.bias", bias.detach().numpy()
-                yield f"{stack}.{index}.geometry", geometry
+                yield f"{stack}.{index}", layer

@@ -26,7 +26,9 @@ def degrade(
     """Takes `frames` frames of the speaker, or of silence, through the steps."""
     deletes = any(isinstance(step, Chop) and step.mode == "deleted" for step in steps)
     spoken = frames * 3 // 2 + 50 if deletes else frames
-    clean = utterance(speaker, spoken, rng) if speaker else np.zeros(spoken * FRAME, np.float32)
+    clean = np.zeros(spoken * FRAME, np.float32)
+    if speaker:
+        clean = utterance(speaker, spoken, sources.hush_db, rng)
     call = Call(clean, clean.copy(), rng, sources, speaker.name if speaker else "")
     call.marks["speech"] = speech_frames(clean)
     for step in steps:

@@ -56,8 +56,14 @@ def _speakers_in(folder: Path) -> list[Speaker]:
 
 class Sources:
     def __init__(
-        self, speech: Sequence[Path], noise: Sequence[Path] = (), rooms: Sequence[Path] = ()
+        self,
+        speech: Sequence[Path],
+        noise: Sequence[Path] = (),
+        rooms: Sequence[Path] = (),
+        hush_db: float = 0,
     ) -> None:
+        """`hush_db` lowers the speech's own background, toward that of a studio."""
+        self.hush_db = hush_db
         if not speech:
             raise UsageError("the simulator needs at least one folder of clean speech")
         corpora = [_speakers_in(folder) for folder in speech]

@@ -7,7 +7,7 @@ from scipy import ndimage
 
 from voxgauge import _core
 from voxgauge.training.simulator import spectra
-from voxgauge.training.simulator.call import FRAMES_PER_S, WIDE_HZ, Mask, Signal
+from voxgauge.training.simulator.call import FRAMES_PER_S, WIDE_HZ, Mask, Signal, amplitude
 from voxgauge.training.simulator.sources import Speaker, load
 
 FRAME = WIDE_HZ // FRAMES_PER_S
@@ -26,11 +26,23 @@ def speech_frames(clean: Signal) -> Mask:
     return np.asarray(ndimage.binary_closing(loud, np.ones(10))[10:-10])
 
 
-def _room_tone(recording: Signal, size: int, rng: np.random.Generator) -> Signal:
-    """Noise with the spectrum of the recording's quietest moments."""
+def _background(recording: Signal) -> Signal:
+    """The power spectrum of the recording's quietest moments."""
     power = np.abs(spectra.analyse(recording, 512)[2:-2]) ** 2
     quietest = np.argsort(power.sum(axis=1))[: len(power) // 20 + 1]
-    density_db = 10 * np.log10(power[quietest].mean(axis=0) / 256 + 1e-12)
+    return np.asarray(power[quietest].mean(axis=0))
+
+
+def _hushed(recording: Signal, depth_db: float) -> Signal:
+    """With its background lowered by `depth_db`. A smooth gain leaves no musical noise."""
+    frames = spectra.analyse(recording, 512)
+    excess = ndimage.uniform_filter(np.abs(frames) ** 2 / (_background(recording) + 1e-9), (3, 7))
+    gain = np.maximum(excess**2 / (excess**2 + 50), amplitude(-depth_db))
+    return spectra.synthesise(frames * gain, len(recording))
+
+
+def _room_tone(recording: Signal, size: int, rng: np.random.Generator) -> Signal:
+    density_db = 10 * np.log10(_background(recording) / 256 + 1e-12)
     hz = np.arange(1, 257) * WIDE_HZ / 512
     return spectra.shape(rng.standard_normal(size, np.float32), WIDE_HZ, hz, density_db[1:])
 
@@ -38,7 +50,8 @@ def _room_tone(recording: Signal, size: int, rng: np.random.Generator) -> Signal
 class _Talker:
     """Reads a speaker's files in a random order, and repeats nothing until all has been said."""
 
-    def __init__(self, speaker: Speaker, rng: np.random.Generator) -> None:
+    def __init__(self, speaker: Speaker, hush_db: float, rng: np.random.Generator) -> None:
+        self._hush_db = hush_db
         speed = 1.0 if rng.random() < 0.4 else rng.uniform(0.9, 1.12)
         # Rates on a 400 Hz grid keep the resampler's filters small.
         self._rate_hz = round(WIDE_HZ * speed / 400) * 400
@@ -52,6 +65,8 @@ class _Talker:
         signal = _core.resample(load(next(self._files)), self._rate_hz, WIDE_HZ)
         signal = np.pad(signal, (0, max(0, WIDE_HZ // 4 - len(signal))))
         self.recording = _core.normalise(signal, WIDE_HZ)
+        if self._hush_db:
+            self.recording = _hushed(self.recording, self._hush_db)
         self._power = ndimage.uniform_filter1d(_frame_powers(self.recording), 6)
         loud = np.flatnonzero(self._power >= 0.1 * self._power.mean())
         self._at, self._end = max(0, int(loud[0]) - 8), min(len(self._power), int(loud[-1]) + 15)
@@ -69,9 +84,9 @@ class _Talker:
         return self.recording[start * FRAME : self._at * FRAME]
 
 
-def utterance(speaker: Speaker, frames: int, rng: np.random.Generator) -> Signal:
+def utterance(speaker: Speaker, frames: int, hush_db: float, rng: np.random.Generator) -> Signal:
     """`frames` frames of the speaker at an active power of one, with speed and timbre varied."""
-    talker = _Talker(speaker, rng)
+    talker = _Talker(speaker, hush_db, rng)
     # Laying out a longer clip and cutting into it gives the abrupt edges of a stream's windows.
     margin = int(rng.integers(20, 80)) if rng.random() < 0.25 else 0
     total = frames + 2 * margin

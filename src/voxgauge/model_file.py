@@ -2,11 +2,12 @@
 
 import struct
 import zlib
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-Entries = dict[str, str | ArrayLike]
+Entries = dict[str, Any]  # Each is a text, or numbers.
 
 MAGIC = b"VOXGAUGE"
 FORMAT_VERSION = 1

@@ -1,0 +1,26 @@
+// The `augmented` method, chapter 4 of the thesis: 319 features, pre-distortion and a regressor.
+#pragma once
+
+#include "augmented/features.h"
+#include "augmented/predistortion.h"
+#include "augmented/regressor.h"
+#include "model/model.h"
+
+namespace voxgauge::augmented {
+
+class AugmentedModel : public Model {
+ public:
+  explicit AugmentedModel(const ModelFile& file);
+
+  int rate_hz() const override { return p563::kRateHz; }
+  std::vector<std::string> parameter_names() const override { return feature_names(); }
+  Rating rate(std::span<const float> window, const dsp::SpeechLevel& level, Scale) const override;
+
+ private:
+  p563::Analyser analyser_;
+  Predistortion predistortion_;
+  Regressor regressor_;
+  double deviation_;
+};
+
+}  // namespace voxgauge::augmented

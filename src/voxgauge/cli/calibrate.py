@@ -1,0 +1,48 @@
+"""`voxgauge calibrate`"""
+
+from pathlib import Path
+
+import click
+
+from voxgauge.cli import options
+from voxgauge.model import resolve_model, resolve_scale
+from voxgauge.ratings import read_ratings
+from voxgauge.result import Scale
+
+
+@click.command()
+@click.argument("table", type=options.FILE, metavar="RATINGS.csv")
+@options.method
+@options.scale
+@options.model
+@options.audio
+@options.limits
+@options.model_output
+@options.overwrite
+@options.model_id
+def calibrate(
+    table: Path,
+    method: str | None,
+    scale: Scale | None,
+    model: Path | None,
+    audio: Path | None,
+    limits: tuple[float, float],
+    output: Path,
+    overwrite: bool,
+    model_id: str | None,
+) -> None:
+    """Map a model's scores onto the scale of your own ratings.
+
+    The map never changes the order of scores. The result is a whole model file, for --model.
+    """
+    from voxgauge.calibration import calibrate
+    from voxgauge.evaluation.report import evaluate
+    from voxgauge.evaluation.text import describe
+
+    options.check_output(output, overwrite)
+    base = resolve_model(method, model)
+    data, sample = calibrate(
+        read_ratings(table, audio, limits), base, resolve_scale(scale, base), limits, model_id
+    )
+    output.write_bytes(data)
+    click.echo(describe(evaluate(sample)))

@@ -1,0 +1,187 @@
+"""Sets predictions against a listening test, per file and per condition, unmapped and mapped."""
+
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from voxgauge.errors import TableError
+from voxgauge.evaluation.mapping import COEFFICIENTS, Array, fit_monotone_cubic
+from voxgauge.evaluation.statistics import (
+    Agreement,
+    Interval,
+    Significance,
+    agreement,
+    mos_interval,
+    paired_gain,
+    significance,
+)
+from voxgauge.model import Model
+from voxgauge.ratings import Rating
+from voxgauge.result import Scale
+from voxgauge.scoring import score
+
+
+@dataclass(frozen=True)
+class Predictions:
+    name: str
+    values: Sequence[float | str]
+    """For each rating, a score, or the reason why there is none."""
+
+
+def predict(ratings: Sequence[Rating], model: Model, scale: Scale | None = None) -> Predictions:
+    """Scores every file. One that cannot be read is an error, since the figures would mislead."""
+    results = (score(rating.file, model=model, scale=scale) for rating in ratings)
+    values = [r.status if r.mos is None else r.mos for r in results]
+    return Predictions(f"{model.id} ({scale or model.scales[0]})", values)
+
+
+def _numbered(keys: Iterable[Hashable]) -> Array:
+    numbers: dict[Hashable, int] = {}
+    return np.array([numbers.setdefault(key, len(numbers)) for key in keys])
+
+
+def _means(values: Array, groups: Array) -> Array:
+    return np.asarray(np.bincount(groups, values) / np.bincount(groups))
+
+
+@dataclass(frozen=True)
+class Points:
+    """Files, or conditions."""
+
+    scores: Array
+    ratings: Array
+    intervals: Array | None
+    datasets: Array
+
+    def mapped(self) -> Array | None:
+        """Each dataset is a test of its own, and gets its own mapping. None if one is too small."""
+        if np.bincount(self.datasets).min() <= COEFFICIENTS:
+            return None
+        mapped = np.empty(len(self.scores))
+        for dataset in range(self.datasets.max() + 1):
+            scores = self.scores[members := self.datasets == dataset]
+            mapped[members] = fit_monotone_cubic(scores, self.ratings[members])(scores)
+        return mapped
+
+
+def _conditions(ratings: Sequence[Rating]) -> Array | None:
+    if ratings[0].condition is None:
+        return None
+    return _numbered((r.dataset, r.condition) for r in ratings)
+
+
+def _points(ratings: Sequence[Rating], scores: Array, groups: Array) -> Points:
+    """A group's interval comes from the spread of all its votes around their own files' means."""
+    intervals = None
+    sizes = np.bincount(groups)
+    if ratings[0].ci95 is not None:
+        intervals = np.sqrt(np.bincount(groups, [(r.ci95 or 0) ** 2 for r in ratings])) / sizes
+    elif ratings[0].votes is not None and ratings[0].std is not None:
+        votes, std = np.array([(r.votes, r.std) for r in ratings]).T
+        total = np.bincount(groups, votes)
+        intervals = mos_interval(
+            np.sqrt(np.bincount(groups, (votes - 1) * std**2) / (total - 1)), total
+        )
+    datasets = np.zeros(len(sizes), int)
+    datasets[groups] = _numbered(r.dataset for r in ratings)
+    mos = np.array([r.mos for r in ratings])
+    return Points(_means(scores, groups), _means(mos, groups), intervals, datasets)
+
+
+@dataclass(frozen=True)
+class Figures:
+    unmapped: Agreement
+    mapped: Agreement | None
+    """After a monotonic cubic fitted to these same points, so it flatters a little."""
+
+    @classmethod
+    def of(cls, points: Points) -> "Figures":
+        mapped, fitted = points.mapped(), COEFFICIENTS * int(points.datasets.max() + 1)
+        return cls(
+            agreement(points.scores, points.ratings, points.intervals),
+            None if mapped is None else agreement(mapped, points.ratings, points.intervals, fitted),
+        )
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    name: str
+    per_file: Figures
+    per_condition: Figures | None
+
+
+@dataclass(frozen=True)
+class Difference:
+    """Between the first predictor and another. The p-values are for the mapped figures."""
+
+    first: str
+    second: str
+    per_file: Significance | None
+    per_condition: Significance | None
+    unmapped_pearson_gain: Interval | None
+    """Per file, the first's less the second's, from a paired bootstrap over conditions."""
+
+
+@dataclass(frozen=True)
+class Report:
+    evaluations: list[Evaluation]
+    differences: list[Difference]
+    left_out: dict[str, str]
+    """Files that any predictor did not score, with the reason. No figure includes them."""
+
+
+@dataclass(frozen=True)
+class Sample:
+    """The files that every predictor scored."""
+
+    names: list[str]
+    ratings: list[Rating]
+    scores: list[Array]
+    left_out: dict[str, str]
+
+    @classmethod
+    def of(cls, ratings: Sequence[Rating], predictions: Sequence[Predictions]) -> "Sample":
+        reasons = {i: v for p in predictions for i, v in enumerate(p.values) if isinstance(v, str)}
+        kept = [i for i in range(len(ratings)) if i not in reasons]
+        if not kept:
+            raise TableError(f"none of the {len(ratings)} files has a score")
+        return cls(
+            [p.name for p in predictions],
+            [ratings[i] for i in kept],
+            [np.array([p.values[i] for i in kept]) for p in predictions],
+            {str(ratings[i].file): reason for i, reason in sorted(reasons.items())},
+        )
+
+    def files(self, predictor: int) -> Points:
+        return _points(self.ratings, self.scores[predictor], np.arange(len(self.ratings)))
+
+    def conditions(self, predictor: int) -> Points | None:
+        groups = _conditions(self.ratings)
+        return None if groups is None else _points(self.ratings, self.scores[predictor], groups)
+
+
+def _compare(a: Figures | None, b: Figures | None) -> Significance | None:
+    return significance(a.mapped, b.mapped) if a and b and a.mapped and b.mapped else None
+
+
+def evaluate(sample: Sample) -> Report:
+    evaluations = []
+    for index, name in enumerate(sample.names):
+        conditions = sample.conditions(index)
+        per_condition = Figures.of(conditions) if conditions else None
+        evaluations.append(Evaluation(name, Figures.of(sample.files(index)), per_condition))
+    groups, mos = _conditions(sample.ratings), np.array([r.mos for r in sample.ratings])
+    groups = np.arange(len(mos)) if groups is None else groups
+    first = evaluations[0]
+    differences = [
+        Difference(
+            first.name,
+            other.name,
+            _compare(first.per_file, other.per_file),
+            _compare(first.per_condition, other.per_condition),
+            paired_gain(sample.scores[0], scores, mos, groups),
+        )
+        for other, scores in zip(evaluations[1:], sample.scores[1:], strict=True)
+    ]
+    return Report(evaluations, differences, sample.left_out)

@@ -1,0 +1,80 @@
+"""Trains a method on a listening test, and cross-validates it."""
+
+import math
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from sklearn.model_selection import GroupKFold
+from tqdm import tqdm
+
+from voxgauge.audio import open_audio, read_mono
+from voxgauge.errors import AudioError, TableError
+from voxgauge.evaluation.report import Predictions, Sample, predict
+from voxgauge.model import Model
+from voxgauge.model_file import encode_model
+from voxgauge.ratings import Rating
+from voxgauge.scoring import score
+from voxgauge.training.recording import Recording
+from voxgauge.training.trainer import Trainer
+
+
+def windows_of(file: Path, mos: float = math.nan) -> list[Recording]:
+    """The windows that scoring would cut the file into and find speech in, each with its rating."""
+    with open_audio(file) as audio:
+        if audio.channels > 1:
+            raise AudioError(
+                f"it has {audio.channels} channels; save the one that was rated as mono"
+            )
+    windows = [window for window in score(file).windows if window.status == "ok"]
+    samples, rate = read_mono(file)
+    return [
+        Recording(samples[round(w.start_s * rate) : round(w.end_s * rate)], rate, mos)
+        for w in windows
+    ]
+
+
+def folds_of(ratings: Sequence[Rating], grouping: str, folds: int) -> Iterator[tuple[Any, Any]]:
+    """Indices to train on and to test on. No group is on both sides."""
+    groups = [getattr(rating, grouping) for rating in ratings]
+    if None in groups:
+        raise TableError(f"the table has no '{grouping}' column to cross-validate by")
+    if len(set(groups)) < 2:
+        raise TableError(f"every row has the same {grouping}, so none can be left out")
+    yield from GroupKFold(min(folds, len(set(groups)))).split(groups, groups=list(map(str, groups)))
+
+
+def train_on_ratings(
+    trainer: Trainer[Any],
+    ratings: Sequence[Rating],
+    grouping: str,
+    folds: int,
+    model_id: str | None = None,
+) -> tuple[bytes, Sample]:
+    """The file of a model fitted on all the ratings; and for each, the score of a model that was
+    fitted without its group. The spread of those errors sets the model's intervals."""
+    splits = list(folds_of(ratings, grouping, folds))
+    # A few files at a time, so that only their analyses stay in memory.
+    rows: list[list[Any]] = []
+    for start in tqdm(range(0, len(ratings), 64), "reading", leave=False, disable=None):
+        windows = [windows_of(rating.file) for rating in ratings[start : start + 64]]
+        analysed = iter(trainer.analyse([window for file in windows for window in file]))
+        rows += [[next(analysed) for _ in file] for file in windows]
+
+    def entries_from(indices: Sequence[int]) -> dict[str, Any]:
+        return trainer.train(
+            [row for i in indices for row in rows[i]],
+            [ratings[i].mos for i in indices for _ in rows[i]],
+        )
+
+    values: dict[int, float | str] = {}
+    for train, test in tqdm(splits, "cross-validating", leave=False, disable=None):
+        model = Model(encode_model(trainer.method, entries_from(train) | {"deviation": 0}, None))
+        values |= zip(test, predict([ratings[i] for i in test], model).values, strict=True)
+    name = f"{trainer.method}, in {len(splits)} folds by {grouping}"
+    sample = Sample.of(ratings, [Predictions(name, [values[i] for i in range(len(ratings))])])
+    deviation = np.sqrt(np.mean((sample.scores[0] - [r.mos for r in sample.ratings]) ** 2))
+    return encode_model(
+        trainer.method, entries_from(range(len(ratings))) | {"deviation": deviation}, model_id
+    ), sample

@@ -1,0 +1,65 @@
+"""What a method provides in order to be trained on rated recordings."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, Generic, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from voxgauge.errors import UsageError
+from voxgauge.model import resolve_model
+from voxgauge.model_file import Entries
+from voxgauge.result import Scale
+from voxgauge.training.recording import Recording
+
+Array = NDArray[Any]
+Row = TypeVar("Row")
+
+LEAST_RECORDINGS = 8
+
+
+@dataclass
+class Trainer(ABC, Generic[Row]):
+    """A subclass's fields are the method's options."""
+
+    method: ClassVar[str]
+    inherits: ClassVar[tuple[str, ...]] = ()
+    """The beginnings of the names of the entries that ratings alone cannot teach."""
+
+    seed: int = 0
+    jobs: int = 1
+    scale: Scale = "narrowband"
+    _base: Entries | None = field(default=None, repr=False)
+
+    @property
+    def base(self) -> Entries:
+        """Those entries: from `learn_base` if it was called, and else from the shipped model."""
+        if self._base is None:
+            shipped = resolve_model(self.method, None).entries() if self.inherits else {}
+            self._base = {k: v for k, v in shipped.items() if k.startswith(self.inherits)}
+        return self._base
+
+    def learn_base(self, simulated: Sequence[Recording]) -> None:
+        """Fits the inherited entries afresh, from what the simulator knows."""
+
+    @abstractmethod
+    def analyse(self, recordings: Sequence[Recording]) -> Sequence[Row | None]:
+        """Measures each recording on its own; None if it cannot be used. Nothing is fitted here,
+        so cross-validation can share the result between its folds."""
+
+    @abstractmethod
+    def fit(self, rows: Sequence[Row], mos: Array) -> Entries:
+        """All of a model's entries but `base` and its deviation."""
+
+    def train(self, rows: Sequence[Row | None], mos: Sequence[float]) -> Entries:
+        usable = [(row, rating) for row, rating in zip(rows, mos, strict=True) if row is not None]
+        if len(usable) < LEAST_RECORDINGS:
+            raise UsageError(
+                f"only {len(usable)} recordings with speech are left to fit on, "
+                f"and {LEAST_RECORDINGS} are needed"
+            )
+        return self.base | self.fit(
+            [row for row, _ in usable], np.array([rating for _, rating in usable])
+        )
