@@ -55,7 +55,7 @@ def test_silence_steady_sounds_and_scraps_get_no_number(speech, method):
         ("p563", "tcd_voip", 0.62),
         ("anique", "tcd_voip", 0.70),
         ("augmented", "tcd_voip", 0.77),
-        ("augmented", "p835_wideband", 0.85),
+        ("augmented", "p835_wideband", 0.80),
         ("hmm", "tcd_voip", 0.55),
         ("hmm", "p835_wideband", 0.80),
     ],

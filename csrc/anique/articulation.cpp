@@ -15,9 +15,10 @@ constexpr int kBands = dsp::ModulationSpectrum::kBands,
               kFilters = dsp::ModulationSpectrum::kFilters;
 constexpr int kArticulationFilters = 4;  // 2 to 30 Hz
 constexpr int kVoiceFramesPerHop = 16, kVoiceFramesPerFrame = 64;
-constexpr float kEpsilon = 1e-8f;  // Relative to the power of active frames.
-// Background is inaudible this far under the speech, and counts as much as speech when level.
-constexpr float kAudibleDb = 50;
+constexpr float kEpsilon = 1e-8f;   // Relative to the power of active frames.
+constexpr float kFaintest = 0.03f;  // Of the detected frames' mean power.
+// Background is inaudible this far under the speech, and has this weight when level with it.
+constexpr float kAudibleDb = 50, kBackgroundWeight = 0.5f;
 
 // Non-articulation reaches to half of the band's width, and has at least one filter.
 int last_filter(int band) {
@@ -46,7 +47,7 @@ Articulation::Articulation(std::span<const float> heard) {
   const dsp::VoiceActivity voice(heard);
   const auto frames = filterbank()(heard);
   std::vector<float> powers;
-  dsp::Mean speech_power;
+  dsp::Mean detected_power;
   for (std::size_t t = 0; t < frames.size(); ++t) {
     const auto first = voice.active.begin() + t * kVoiceFramesPerHop;
     active.push_back(std::reduce(first, first + kVoiceFramesPerFrame, 0) >=
@@ -54,7 +55,13 @@ Articulation::Articulation(std::span<const float> heard) {
     float power = 0;
     for (int k = 0; k < kBands; ++k) power += frames[t].steady(k);
     powers.push_back(power);
-    if (active.back()) speech_power.add(power);
+    if (active.back()) detected_power.add(power);
+  }
+  // The detector passes whatever stands out of a silent line, faint talkers and echoes too.
+  dsp::Mean speech_power;
+  for (std::size_t t = 0; t < frames.size(); ++t) {
+    active[t] = active[t] && powers[t] >= kFaintest * *detected_power;
+    if (active[t]) speech_power.add(powers[t]);
   }
   speech_s = speech_power.count() ? voice.speech_s() : 0;
   const float reference = *speech_power + 1e-12f, epsilon = kEpsilon * reference;
@@ -78,7 +85,8 @@ Articulation::Articulation(std::span<const float> heard) {
   for (std::size_t t = 0; t < frames.size(); ++t) {
     const float audible =
         std::clamp<float>(1 + dsp::decibels(powers[t] / reference + kEpsilon) / kAudibleDb, 0, 1);
-    weights.push_back(active[t] ? 1.f / speech_power.count() : audible / frames.size());
+    weights.push_back(active[t] ? 1.f / speech_power.count()
+                                : kBackgroundWeight * audible / frames.size());
   }
 }
 

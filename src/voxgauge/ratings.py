@@ -66,10 +66,20 @@ def read_ratings(
     """Relative file names are taken from `audio_folder`, or else from the table's own folder."""
     files = _Files(audio_folder or path.parent)
 
-    def parse(line: int, cells: dict[str, str]) -> Rating:
-        for name, cell in cells.items():
-            if not cell:
+    first_row: dict[str, str] = {}
+
+    def parse(line: int, row: dict[str, str]) -> Rating:
+        """An optional column is filled on every row, or on none."""
+        first_row.update(first_row or row)
+        for name, cell in row.items():
+            if not cell and (first_row[name] or name in ("file", "mos")):
                 raise TableError(f"the {name} is empty")
+            if cell and not first_row[name]:
+                raise TableError(f"the {name} is given here, but is empty on the first row")
+        cells = {name: cell for name, cell in row.items() if cell}
+
+        def group(name: str) -> str | None:
+            return cells[name].casefold() if name in cells else None
 
         def optional(name: str, low: float, high: float) -> float | None:
             return _number(cells[name], name, low, high) if name in cells else None
@@ -83,9 +93,9 @@ def read_ratings(
         return Rating(
             files.take(line, cells["file"]),
             _number(cells["mos"], "MOS", *limits),
-            condition=cells.get("condition"),
-            speaker=cells.get("speaker"),
-            dataset=cells.get("dataset"),
+            condition=group("condition"),
+            speaker=group("speaker"),
+            dataset=group("dataset"),
             votes=votes,
             std=optional("std", 0, span),
             ci95=optional("ci95", 0, 7 * span),  # Two votes at the ends of the scale.

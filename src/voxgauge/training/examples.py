@@ -86,8 +86,10 @@ class Example:
         return targets
 
     def recording(self, crop: slice) -> Recording | None:
-        """A crop with its narrowband label, if it has one."""
-        mos, size = float(self.clip_targets(crop)[1]), self.rate_hz // FRAMES_PER_S
+        """A crop with its narrowband label, if it has one. The label takes the comparison over the
+        whole band, as its constants were fitted: the telephone-band methods agree better so."""
+        mos = float(replace(self, narrow=self.wide).clip_targets(crop)[1])
+        size = self.rate_hz // FRAMES_PER_S
         pcm = self.pcm[crop.start * size : crop.stop * size]
         muted = self.marks[crop, MARKS.index("muted")]
         return None if np.isnan(mos) else Recording(pcm, self.rate_hz, mos, muted, self.clean)
