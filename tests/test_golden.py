@@ -10,7 +10,7 @@ from voxgauge.model import SHIPPED
 
 # id: (the start of the file's SHA-256, the MOS of each channel of the two examples)
 GOLDEN = {
-    "neural-1": ("d7f10c001cb4", [4.0115, 3.5414, 1.5357]),
+    "neural-1": ("d7f10c001cb4", [4.0132, 3.5267, 1.5356]),
     "p563-1": ("b60e61b80acf", [3.5712, 3.7327, 1.1653]),
     "anique-1": ("b087074486c8", [3.2262, 3.4383, 1.3939]),
     "augmented-1": ("81d4a461cc30", [3.4285, 4.3166, 1.2245]),

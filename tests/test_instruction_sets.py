@@ -11,7 +11,6 @@ import pytest
 import soundfile
 import soxr
 
-import voxgauge
 from voxgauge import _core
 
 
@@ -35,19 +34,25 @@ def test_every_set_passes_the_kernel_tests(name):
     assert run.returncode == 0, run.stdout
 
 
-def test_every_set_gives_the_same_mos(speech, with_noise, tmp_path):
-    for rate, snr_db in (8000, 15), (16000, 90), (44100, 30), (48000, 5):
-        signal = soxr.resample(with_noise(speech, snr_db), 16000, rate)
-        soundfile.write(tmp_path / f"{rate}.wav", signal, rate)
+def spread_over_sets(folder):
     script = (
         "import pathlib, sys, voxgauge\n"
         "print([voxgauge.score(p).mos for p in sorted(pathlib.Path(sys.argv[1]).iterdir())])"
     )
-    scores = [
-        json.loads(python(name, "-c", script, tmp_path).stdout) for name in _core.instruction_sets()
-    ]
-    assert np.ptp(scores, axis=0).max() < 0.002
-    assert scores[-1][0] == pytest.approx(voxgauge.score(tmp_path / "16000.wav").mos, abs=0.002)
+    runs = [python(name, "-c", script, folder) for name in _core.instruction_sets()]
+    return np.ptp([json.loads(run.stdout) for run in runs], axis=0).max()
+
+
+def test_every_set_gives_the_same_mos(speech, with_noise, tmp_path):
+    for rate, snr_db in (8000, 15), (16000, 90), (44100, 30), (48000, 5):
+        signal = soxr.resample(with_noise(speech, snr_db), 16000, rate)
+        soundfile.write(tmp_path / f"{rate}.wav", np.pad(signal, rate), rate)
+    assert spread_over_sets(tmp_path) < 0.002
+
+
+@pytest.mark.parametrize("name", ["tcd_voip", "p835_wideband"])
+def test_every_set_gives_the_same_mos_for_recorded_speech(data, name):
+    assert spread_over_sets(data / "rated" / name / "audio") < 0.002
 
 
 def test_an_unknown_set_is_an_error_and_not_a_fallback(examples):

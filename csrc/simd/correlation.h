@@ -66,13 +66,14 @@ void best_matches(const float* x, std::ptrdiff_t size, const LagSearch& s, int f
   constexpr float kFloor = 1;  // Signals are in 16-bit units.
   for (int t = 0; t < frames; ++t) out[t] = 0;
   for (int lag = s.first_lag; lag < s.first_lag + s.lags; lag += kLanes) {
+    const Vector zero(0.f);
     Vector products[kRing], energies[kRing];
     for (int block = 0; block < frames + s.blocks - 1; ++block) {
       const std::ptrdiff_t start = std::ptrdiff_t(block) * kBlock;
-      Vector product[2] = {Vector(0.f), Vector(0.f)}, energy[2] = {Vector(0.f), Vector(0.f)};
+      Vector product[4] = {zero, zero, zero, zero}, energy[4] = {zero, zero, zero, zero};
       const auto add = [&](int n, Vector later) {
-        product[n % 2] = xsimd::fma(later, Vector(x[start + n]), product[n % 2]);
-        energy[n % 2] = xsimd::fma(later, later, energy[n % 2]);
+        product[n % 4] = xsimd::fma(later, Vector(x[start + n]), product[n % 4]);
+        energy[n % 4] = xsimd::fma(later, later, energy[n % 4]);
       };
       if (start + lag + kBlock + kLanes <= size) {
 #pragma GCC unroll 32
@@ -81,15 +82,15 @@ void best_matches(const float* x, std::ptrdiff_t size, const LagSearch& s, int f
 #pragma GCC unroll 32
         for (int n = 0; n < kBlock; ++n) add(n, load_padded(x, size, start + lag + n));
       }
-      products[block % kRing] = product[0] + product[1];
-      energies[block % kRing] = energy[0] + energy[1];
+      products[block % kRing] = (product[0] + product[1]) + (product[2] + product[3]);
+      energies[block % kRing] = (energy[0] + energy[1]) + (energy[2] + energy[3]);
       const int t = block - s.blocks + 1;
       if (t < 0) continue;
       Vector sum(0.f), later_energy(kFloor);
-      for (int b = t; b <= block; ++b)
+      for (unsigned b = t; b <= unsigned(block); ++b)
         sum += products[b % kRing], later_energy += energies[b % kRing];
       const Vector match = sum * xsimd::abs(sum) / later_energy;
-      if (xsimd::any(match > Vector(out[t]))) out[t] = xsimd::reduce_max(match);
+      out[t] = xsimd::reduce_max(xsimd::max(match, Vector(out[t])));
     }
   }
   for (int t = 0; t < frames; ++t) {

@@ -77,6 +77,9 @@ inline Vector describe(const Vector* x, float floor, Vector* out) {
   const Vector slack = running[kMaxLag + kExcitationHop] * 1e-4f + floor * kExcitationHop;
   constexpr int kLagGroup = 8;
   static_assert((kMaxLag - kMinLag + 1) % kLagGroup == 0);
+  // A constant, which is what digital silence becomes, matches equally at every lag. The slight
+  // preference for short lags keeps rounding from choosing among them.
+  constexpr float kLagCost = 2e-5f;
   Vector best(0.f), best_lag(float{kMaxLag});
   for (int first = kMinLag; first <= kMaxLag; first += kLagGroup) {
     Vector sums[kLagGroup];
@@ -84,7 +87,8 @@ inline Vector describe(const Vector* x, float floor, Vector* out) {
 #pragma GCC unroll 8
     for (int i = 0; i < kLagGroup; ++i) {
       const Vector* past = running + kMaxLag - first - i;
-      const Vector match = sums[i] * xsimd::abs(sums[i]) / (past[kExcitationHop] - past[0] + slack);
+      const Vector match = sums[i] * xsimd::abs(sums[i]) /
+                           (past[kExcitationHop] - past[0] + slack) * (1 - kLagCost * (first + i));
       best_lag = xsimd::select(match > best, Vector(float(first + i)), best_lag);
       best = xsimd::max(match, best);
     }

@@ -35,6 +35,7 @@ def describe(x, at):
     slack = 1e-4 * np.sum(x[at - 160 : at + 80] ** 2) + 80 * FLOOR
     pasts = np.array([x[at - lag :][:80] for lag in range(17, 161)])
     r = pasts @ hop / np.sqrt((np.sum(pasts**2, axis=1) + slack) * (hop @ hop + slack))
+    r *= np.sqrt(1 - 2e-5 * np.arange(17, 161))
     powers = np.mean(hop.reshape(4, 20) ** 2, axis=1) + FLOOR
     lag = 17 + r.argmax() if r.max() > 0 else 160
     return [*np.log(powers), np.log(kurtosis), -np.log(1.01 - max(r.max(), 0))], lag
