@@ -16,7 +16,7 @@ namespace voxgauge::net {
 struct Prediction {
   float mos[2];            // Wideband and narrowband, not yet limited to the scale.
   float log_deviation[2];  // Of the training labels around each.
-  float speech_logit;      // Positive if the window holds speech at all.
+  float speech_logit;      // Log odds that the window holds speech at all.
   float speech_s;
 };
 

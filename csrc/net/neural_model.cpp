@@ -20,7 +20,9 @@ Rating NeuralModel::rate(std::span<const float> window, const dsp::SpeechLevel&,
   const int index = scale == Scale::kWideband ? 0 : 1;
   const double deviation = std::hypot(std::exp(p.log_deviation[index]), deviation_);
 
-  if (p.speech_logit <= 0) return {};
+  // Under even odds, because refusing a very noisy call hides just what users are looking for.
+  constexpr float kLeastSpeechLogit = -2;
+  if (p.speech_logit <= kLeastSpeechLogit) return {};
   return {p.speech_s, p.mos[index], deviation};
 }
 
