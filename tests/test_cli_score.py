@@ -19,6 +19,7 @@ def folder(tmp_path, examples, monkeypatch):
     shutil.copy(examples / "synthetic_call.wav", "calls/march/A.WAV")
     shutil.copy(examples / "synthetic_clean.flac", "calls/b.flac")
     soundfile.write("calls/silent.wav", np.zeros(16000), 8000)
+    Path("calls/march/up").symlink_to("..")
     Path("calls/notes.txt").write_text("not audio")
     Path("calls/._b.flac").write_text("Finder's notes")
     return Path("calls")

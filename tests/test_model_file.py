@@ -81,14 +81,17 @@ def test_an_unknown_method_is_refused(entries):
         _core.Model(encode_model("psychic", entries, None))
 
 
-@settings(max_examples=200)
-@given(st.integers(0, 2500), st.binary(min_size=1, max_size=4))
-def test_damage_under_a_valid_checksum_gives_an_error_or_a_score_on_the_scale(speech, at, junk):
-    data = SHIPPED.read_bytes()
+@settings(max_examples=100)
+@pytest.mark.parametrize("path", sorted(SHIPPED.parent.iterdir()), ids=lambda path: path.stem)
+@given(at=st.integers(0, 23000), junk=st.binary(min_size=1, max_size=4))
+def test_damage_under_a_valid_checksum_gives_an_error_or_a_score_on_the_scale(
+    speech, path, at, junk
+):
+    data = path.read_bytes()
     body = data[20 : 20 + at] + junk + data[20 + at + len(junk) :]
     try:
         stream = _core.Stream(
-            _core.Model(data[:16] + struct.pack("<I", zlib.crc32(body)) + body), 16000, "wideband"
+            _core.Model(data[:16] + struct.pack("<I", zlib.crc32(body)) + body), 16000, "narrowband"
         )
         stream.push(speech[8000:24000])
         _, whole = stream.finish()

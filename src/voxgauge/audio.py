@@ -23,13 +23,15 @@ SUFFIXES = frozenset(
 BLOCK_SAMPLES = 1 << 18
 
 
-def find_audio(folder: Path) -> Iterator[Path]:
+def find_audio(folder: Path, _above: frozenset[Path] = frozenset()) -> Iterator[Path]:
     """The audio files in and under a folder, in order of name. Hidden ones are passed over."""
+    if (real := folder.resolve()) in _above:  # A link back up would repeat everything.
+        return
     for path in sorted(folder.iterdir()):
         if path.name.startswith("."):
             continue
         if path.is_dir():
-            yield from find_audio(path)
+            yield from find_audio(path, _above | {real})
         elif path.suffix.lower() in SUFFIXES:
             yield path
 

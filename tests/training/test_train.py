@@ -94,7 +94,7 @@ def test_the_other_methods_train_on_a_corpus(cli, corpus, tmp_path, speech, meth
 
 def test_no_p563_parameter_is_constant_or_infinite_on_simulated_calls(data, codecs):
     sources = Sources([data / "clean/vctk"], [data / "noise"], [data / "rir"])
-    calls = [make_clip(sources, 0, number)[0] for number in range(100)]
+    calls = [make_clip(sources, 0, number)[0] for number in range(300)]
     calls.append(
         degrade(
             sources.speakers[0], 768, [Chop("repeated", 3, 7)], sources, np.random.default_rng(0)

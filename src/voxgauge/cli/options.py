@@ -39,6 +39,7 @@ jobs = click.option(
     "--jobs",
     type=click.IntRange(1),
     default=lambda: os.cpu_count() or 1,
+    show_default=False,
     help="Cores to use.  [default: all]",
 )
 
