@@ -7,6 +7,16 @@
 #define VOXGAUGE_JOIN(a, b) VOXGAUGE_PASTE(a, b)
 #define pocketfft VOXGAUGE_JOIN(pocketfft_, VOXGAUGE_INSTRUCTION_SET)
 #define POCKETFFT_NO_MULTITHREADING
+#include <cstdlib>
+
+// Older copies call aligned_alloc with sizes that are not multiples of the alignment, which C does
+// not allow. Their unqualified call finds this one first.
+namespace pocketfft {
+inline void* aligned_alloc(std::size_t alignment, std::size_t size) {
+  return std::aligned_alloc(alignment, (size + alignment - 1) / alignment * alignment);
+}
+}  // namespace pocketfft
+
 #include VOXGAUGE_POCKETFFT_HEADER
 
 #include "simd/vector.h"
