@@ -69,13 +69,13 @@ void check_rate(std::int64_t rate_hz) {
 std::shared_ptr<const Resampler::Filter> Resampler::shared_filter(int up, int down,
                                                                   double band_share) {
   thread_local std::array<std::shared_ptr<const Filter>, 8> recent;
-  auto found = std::find_if(recent.begin(), recent.end(), [&](const auto& filter) {
-    return filter && filter->bank.up == up && filter->bank.down == down &&
-           filter->band_share == band_share;
-  });
-  if (found == recent.end()) *--found = std::make_shared<const Filter>(up, down, band_share);
-  std::rotate(recent.begin(), found, found + 1);
-  return recent.front();
+  thread_local std::size_t designed = 0;
+  for (const auto& filter : recent) {
+    if (filter && filter->bank.up == up && filter->bank.down == down &&
+        filter->band_share == band_share)
+      return filter;
+  }
+  return recent[designed++ % recent.size()] = std::make_shared<const Filter>(up, down, band_share);
 }
 
 Resampler::Resampler(int input_rate_hz, int output_rate_hz, double band_share) {
