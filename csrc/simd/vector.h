@@ -16,16 +16,23 @@ static_assert(kMaxLanes % kLanes == 0);
 
 inline Vector load(const float* p) { return Vector::load_unaligned(p); }
 
+// Out of line, since unrolled loops would each carry many copies of it.
+[[gnu::noinline]] Vector load_edge(const float* x, std::ptrdiff_t size, std::ptrdiff_t start,
+                                   float fill) {
+  float lanes[kLanes];
+  for (int i = 0; i < kLanes; ++i) {
+    lanes[i] = start + i >= 0 && start + i < size ? x[start + i] : fill;
+  }
+  return load(lanes);
+}
+
 // Elements start .. start + kLanes of x, with `fill` wherever that is outside x.
 inline Vector load_padded(const float* x, std::ptrdiff_t size, std::ptrdiff_t start,
                           float fill = 0) {
   if (start >= 0 && start + kLanes <= size) [[likely]] {
     return load(x + start);
   }
-  float lanes[kLanes];
-  for (int i = 0; i < kLanes; ++i)
-    lanes[i] = start + i >= 0 && start + i < size ? x[start + i] : fill;
-  return load(lanes);
+  return load_edge(x, size, start, fill);
 }
 
 // Stores as many lanes as there is room for.
