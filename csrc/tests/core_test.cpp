@@ -1,8 +1,7 @@
-// Runs every shipped model on awkward input, without Python. Most useful under the sanitizers; the
+// Runs a model on awkward input, without Python. Most useful under the sanitizers; the
 // numerical tests are in tests/.
 #include <cmath>
 #include <cstdio>
-#include <filesystem>
 #include <fstream>
 #include <functional>
 #include <iterator>
@@ -65,15 +64,17 @@ Score score(const std::shared_ptr<Model>& model, const Signal& signal, int rate_
   return stream.finish(windows);
 }
 
-void test_an_hour(const std::shared_ptr<Model>& model) {
+void test_a_long_stream(const std::shared_ptr<Model>& model, int minutes) {
   const Signal minute = generate(60, 8000, [](double t) { return babbling(t) + 0.02 * hiss(t); });
   Stream stream(model, 8000, Scale::kNarrowband);
   std::vector<Score> windows;
-  for (int i = 0; i < 60; ++i) stream.push(minute.data(), minute.size(), 1, windows);
-  check(stream.finish(windows).end_s() == 3600 && windows.size() == 450, model->id() + ": an hour");
+  for (int i = 0; i < minutes; ++i) stream.push(minute.data(), minute.size(), 1, windows);
+  check(stream.finish(windows).end_s() == 60 * minutes &&
+            std::ssize(windows) == (60 * minutes + 4) / 8,
+        model->id() + ": a long stream is cut into windows");
 }
 
-void test_model(std::span<const std::byte> bytes) {
+void test_model(std::span<const std::byte> bytes, int minutes) {
   const auto model = load_model(bytes);
   const std::string id = model->id() + ": ";
 
@@ -106,7 +107,7 @@ void test_model(std::span<const std::byte> bytes) {
     }
   }
 
-  test_an_hour(model);
+  test_a_long_stream(model, minutes);
   check(throws(Error::Kind::kAudio, [&] { score(model, {0, NAN}, 8000, 2); }), id + "NaN");
   check(throws(Error::Kind::kAudio, [&] { score(model, {}, 7999, 1); }), id + "a low rate");
   for (std::size_t size = 0; size < bytes.size(); size = 2 * size + 1) {
@@ -117,12 +118,10 @@ void test_model(std::span<const std::byte> bytes) {
 }  // namespace
 
 int main(int argc, char** argv) {
-  if (argc != 2) return std::puts("usage: core_test MODEL_FOLDER"), 2;
-  for (const auto& entry : std::filesystem::directory_iterator(argv[1])) {
-    std::ifstream file(entry.path(), std::ios::binary);
-    const std::vector<char> bytes{std::istreambuf_iterator<char>(file), {}};
-    test_model(std::as_bytes(std::span(bytes)));
-  }
+  if (argc != 3) return std::puts("usage: core_test MODEL_FILE MINUTES"), 2;
+  std::ifstream file(argv[1], std::ios::binary);
+  const std::vector<char> bytes{std::istreambuf_iterator<char>(file), {}};
+  test_model(std::as_bytes(std::span(bytes)), std::stoi(argv[2]));
   std::printf("%d passed, %d failed\n", passed, failed);
   return failed > 0 || passed == 0;
 }
