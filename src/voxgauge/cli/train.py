@@ -11,7 +11,7 @@ from voxgauge.audio import find_audio
 from voxgauge.cli import options
 from voxgauge.errors import Error, UsageError
 from voxgauge.model import DEFAULT_METHOD, SHIPPED, Model
-from voxgauge.ratings import GROUPINGS, read_ratings
+from voxgauge.ratings import GROUPINGS, Rating, read_ratings
 from voxgauge.result import SCALES
 
 if TYPE_CHECKING:
@@ -22,14 +22,13 @@ RATINGS_OPTIONS = ("audio", "cross_validate", "folds", "scale")
 COUNT = click.IntRange(1)
 
 
-def _agreement(model: bytes, tables: Sequence[Path]) -> list[str]:
+def _agreement(model: bytes, tables: Sequence[tuple[Path, list[Rating]]]) -> list[str]:
     from voxgauge.evaluation.report import Sample, predict
     from voxgauge.evaluation.statistics import pearson
 
     parts = []
-    for table in tables:
+    for table, ratings in tables:
         try:
-            ratings = read_ratings(table)
             files = Sample.of(ratings, [predict(ratings, Model(model))]).files(0)
             r = pearson(files.scores, files.ratings)
             parts.append(f"{table} r {'undefined' if r is None else format(r, '.3f')}")
@@ -44,9 +43,7 @@ def _on_corpora(
     from voxgauge.training.from_corpus import labelled_examples, train_on_examples
     from voxgauge.training.neural.scratch import train_network
 
-    tables = given.get("monitor", ())
-    for table in tables:
-        read_ratings(table)
+    tables = [(table, read_ratings(table)) for table in given.get("monitor", ())]
     labels = given.get("labels", corpora[0] / "labels.csv")
     examples = labelled_examples(
         corpora, labels, trainer.jobs, given.get("clips"), given.get("speech", ())
@@ -87,10 +84,10 @@ def _make_trainer(method: str, is_corpus: bool, given: dict[str, Any]) -> "Train
 
     fields = {field.name for field in dataclasses.fields(TRAINERS[method])}
     usable = (fields - {"scale"}) | set(CORPUS_OPTIONS if is_corpus else RATINGS_OPTIONS)
-    for name in sorted(given.keys() - usable):
+    if unusable := given.keys() - usable:
         source = "a corpus" if is_corpus else "ratings"
         raise UsageError(
-            f"--{name.replace('_', '-')} does not apply to {method} trained on {source}"
+            f"--{min(unusable).replace('_', '-')} does not apply to {method} trained on {source}"
         )
     if method != "neural" and given.get("scale", "narrowband") != "narrowband":
         raise UsageError(f"{method} hears only the telephone band, so its scale is narrowband")

@@ -104,7 +104,6 @@ _LIBRARIES = {
         "libcodec2-1.0",
         {
             "codec2_create": "pi",
-            "codec2_samples_per_frame": "ip",
             "codec2_bytes_per_frame": "ip",
             "codec2_encode": "vppp",
             "codec2_decode": "vppp",
