@@ -1,13 +1,15 @@
-import csv
-import io
 import json
 import os
+import pty
 import shutil
+import subprocess
+import termios
 from pathlib import Path
 
 import numpy as np
 import pytest
 import soundfile
+from bulk import COMMAND, csv_rows
 
 import voxgauge
 
@@ -25,8 +27,8 @@ def folder(tmp_path, examples, monkeypatch):
     return Path("calls")
 
 
-def csv_rows(text):
-    return list(csv.DictReader(io.StringIO(text, newline="")))
+def files_in(run):
+    return [row["file"] for row in csv_rows(run.stdout) if row["channel"] != "1"]
 
 
 def test_a_folder_gives_a_row_for_each_file_and_channel(cli, folder):
@@ -102,6 +104,101 @@ def test_odd_names_are_written_safely(cli, folder):
     name = os.fsdecode(b"caf\xe9\x1b[2J.wav")
     shutil.copy(folder / "silent.wav", name)
     assert "\x1b" not in cli("score", name).stdout
-    assert json.loads(cli("score", name, "--format=jsonl").stdout)["file"] == name
+    assert json.loads(cli("score", name, "--format=jsonl").stdout)["file"] == "caf\\xe9\x1b[2J.wav"
     cli("score", name, "-o", "out.csv")
     assert csv_rows(Path("out.csv").read_text())[0]["status"] == "no_speech"
+
+
+def test_a_separator_in_a_name_cannot_start_a_formula(cli, folder):
+    shutil.copy(folder / "silent.wav", "a;=1+1.wav")
+    assert '\n"a;=1+1.wav",' in cli("score", "a;=1+1.wav", "--format=csv").stdout
+
+
+def test_patterns_are_expanded_and_a_file_is_scored_once(cli, folder):
+    shutil.copy(folder / "silent.wav", "[1].wav")
+    paths = "calls/**/*.WAV", "[1].wav", "./calls/b.flac", folder, "*.none"
+    run = cli("score", *paths, "--format=csv")
+    expected = "calls/march/A.WAV [1].wav ./calls/b.flac calls/silent.wav *.none".split()
+    assert files_in(run) == expected
+    assert "matches it as a pattern" in csv_rows(run.stdout)[-1]["message"]
+
+
+def test_a_folder_reports_what_it_cannot_open_and_skips_what_would_hang(cli, folder, monkeypatch):
+    os.mkfifo(folder / "fifo.wav")
+    (folder / "link.wav").symlink_to("gone.wav")
+    listdir = os.listdir
+
+    def guarded(path):
+        if path.endswith("march"):
+            raise PermissionError(13, "Permission denied", path)
+        return listdir(path)
+
+    monkeypatch.setattr(os, "listdir", guarded)
+    rows = csv_rows(cli("score", folder, "--format=csv", "--jobs=1").stdout)
+    assert [(row["file"], row["message"]) for row in rows[1:]] == [
+        ("calls/link.wav", "No such file or directory"),
+        ("calls/march", "Permission denied"),
+        ("calls/silent.wav", "silence or an idle line"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("list.txt", "calls/silent.wav\ncalls/march\n"),
+        ("list", '\ufeff# March\r\n\r\n "calls\\silent.wav" \r\ncalls/march/*.WAV'),
+        ("list.CSV", "Calls\n\nAgent;File name\nAl;calls/silent.wav\n;\nBo;calls/march/A.WAV\n"),
+    ],
+)
+def test_a_list_is_read_as_people_save_it(cli, folder, name, text):
+    (folder / "march/up").unlink()
+    Path(name).write_text(text, encoding="utf-8", newline="")
+    run = cli("score", "--list", name, "--format=csv")
+    assert (files_in(run), run.exit_code) == (["calls/silent.wav", "calls/march/A.WAV"], 0)
+
+
+def test_a_list_may_come_from_find(folder):
+    shutil.copy(folder / "silent.wav", os.fsdecode(b"caf\xe9.wav"))
+    run = subprocess.run([*COMMAND, "--list", "-"], input=b"./caf\xe9.wav\n", capture_output=True)
+    assert (run.returncode, b"./caf\\xe9.wav: silence" in run.stdout) == (0, True)
+
+
+def test_raw_files_are_read_as_stated(cli, folder, speech):
+    (speech * 32768).astype("<i2").repeat(2).tofile("a.pcm")
+    run = cli("score", "a.pcm", "--raw=s16le", "--rate=16000", "--channels=2", "--format=csv")
+    expected = str(round(voxgauge.score(speech, 16000).mos, 3))
+    assert [row["mos"] for row in csv_rows(run.stdout)] == [expected] * 2
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        ([], "give a PATH"),
+        (["calls", "--rate=8000"], "needs --raw"),
+        (["calls", "--resume"], "needs --output"),
+        (["calls", "--resume", "-o", "out.txt"], "csv or jsonl"),
+        (["calls", "--resume", "--overwrite", "-o", "out.csv"], "choose one"),
+        (["calls/b.flac", "-o", "calls/b.flac", "--overwrite"], "is an input"),
+        (["--list", "calls/silent.wav"], "line 1 is not a path"),
+        (["--list", os.devnull], "no files to score"),
+        (["-", "calls"], "no other PATH"),
+    ],
+)
+def test_a_command_that_makes_no_sense_is_refused(cli, folder, arguments, words):
+    run = cli("score", *arguments)
+    assert (run.exit_code > 0, words in run.stderr, run.stdout) == (True, True, "")
+
+
+def test_the_summary_counts_what_has_no_score_apart(cli, folder):
+    run = cli("score", folder / "b.flac", folder / "silent.wav", "gone.wav")
+    mos = voxgauge.score(folder / "b.flac").mos
+    assert run.stderr.startswith(f"3 files, 3 rows: 1 ok, 1 no_speech, 1 error; mean MOS {mos:.2f}")
+
+
+def test_a_terminal_gets_a_progress_bar(folder):
+    screen, terminal = pty.openpty()
+    termios.tcsetwinsize(terminal, (24, 80))
+    subprocess.run([*COMMAND, folder, "-o", "out.csv", "--jobs=1"], stderr=terminal, check=True)
+    assert b"0/3" in os.read(screen, 4096)
+    os.close(screen)
+    os.close(terminal)

@@ -185,11 +185,11 @@ def test_the_gil_is_released(speech):
 
 
 def test_scoring_a_file_loads_no_heavy_package(examples):
+    heavy = "scipy torch onnxruntime av dask tqdm multiprocessing concurrent.futures".split()
     script = (
         "import sys, voxgauge, voxgauge.cli; voxgauge.score(sys.argv[1])\n"
-        "sys.exit(sorted({'scipy', 'torch', 'onnxruntime'} & set(sys.modules)) or 0)"
+        "voxgauge.cli.main(['score', sys.argv[1]], standalone_mode=False)\n"
+        "sys.exit(sorted({*sys.argv[2:]} & set(sys.modules)) or 0)"
     )
-    assert (
-        subprocess.run([sys.executable, "-c", script, examples / "synthetic_call.wav"]).returncode
-        == 0
-    )
+    command = [sys.executable, "-c", script, examples / "synthetic_call.wav", *heavy]
+    assert subprocess.run(command).returncode == 0

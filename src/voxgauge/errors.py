@@ -1,5 +1,8 @@
 """The exceptions that voxgauge raises. Audio that is readable but cannot be rated raises none."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 
 class Error(Exception):
     """Base of every voxgauge exception."""
@@ -23,3 +26,15 @@ class UsageError(Error, ValueError):
 
 class DependencyError(Error):
     """An optional package or system library is not installed."""
+
+
+@contextmanager
+def extra(name: str, work: str = "this command") -> Iterator[None]:
+    """Around imports that need one of the package's extras."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise DependencyError(
+            f"{work} needs {error.name}, from voxgauge's '{name}' extra; "
+            f"in a checkout, run: pip install '.[{name}]'"
+        ) from error

@@ -1,6 +1,6 @@
 """`voxgauge features`"""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -8,10 +8,12 @@ import click
 import numpy as np
 
 from voxgauge import _core
+from voxgauge.batch.outcome import Failure, Outcome
+from voxgauge.batch.workers import Workers
 from voxgauge.cli import inputs, options
 from voxgauge.errors import UsageError
-from voxgauge.model import resolve_model
-from voxgauge.rows import write_csv_cells
+from voxgauge.rows import as_text, csv_line
+from voxgauge.scoring import Options
 
 LEADING = ("file", "channel", "status", "message")
 
@@ -32,8 +34,24 @@ def _write_npz(rows: Sequence[list[Any]], names: list[str], path: Path) -> None:
         )
 
 
+def _rows(outcome: Outcome) -> list[list[Any]]:
+    file, names = as_text(outcome.file), _core.feature_names()
+    if isinstance(outcome, Failure):
+        return [[file, None, outcome.status, outcome.message, *[None] * len(names)]]
+    rows = []
+    for r in outcome.channels:
+        values = [np.float32(r.parameters[n]) if r.parameters else None for n in names]
+        rows.append([file, r.channel, r.status, r.message, *values])
+    return rows
+
+
+def _csv_lines(outcome: Outcome) -> bytes:
+    return "".join(map(csv_line, _rows(outcome))).encode()
+
+
 @click.command()
-@click.argument("paths", nargs=-1, required=True, metavar="PATH...")
+@options.paths
+@options.lists
 @click.option(
     "-o",
     "--output",
@@ -41,27 +59,33 @@ def _write_npz(rows: Sequence[list[Any]], names: list[str], path: Path) -> None:
     help="A CSV or NPZ file.  [default: CSV on standard output]",
 )
 @options.overwrite
-def features(paths: tuple[str, ...], output: Path | None, overwrite: bool) -> None:
+@options.jobs
+@options.scheduler
+@options.raw
+@options.rate
+@options.channels
+def features(
+    paths: tuple[str, ...],
+    lists: tuple[str, ...],
+    output: Path | None,
+    overwrite: bool,
+    jobs: int,
+    scheduler: str | None,
+    **reading: Any,
+) -> None:
     """Measure the 319 features of the `augmented` method, for each file and channel."""
     suffix = output.suffix.lower() if output else ".csv"
     if suffix not in (".csv", ".npz"):
         raise UsageError(f"the output is {output}; its name must end in .csv or .npz")
     if output:
         options.check_output(output, overwrite)
-    names, batch = _core.feature_names(), inputs.Batch(paths)
-
-    def rows() -> Iterator[list[Any]]:
-        for file, outcome in batch.score(resolve_model("augmented", None), None):
-            if isinstance(outcome, str):
-                yield [file, None, "error", outcome, *[None] * len(names)]
-                continue
-            for r in outcome.channels:
-                values = [np.float32(r.parameters[n]) if r.parameters else None for n in names]
-                yield [file, r.channel, r.status, r.message, *values]
-
+    batch = inputs.Batch(paths, lists, output, Options.of(method="augmented", **reading))
+    names, workers = _core.feature_names(), Workers(jobs, scheduler)
     if output and suffix == ".npz":
-        _write_npz(list(rows()), names, output)
+        rows: list[list[Any]] = []
+        batch.run(workers, batch.files, _rows, rows.extend)
+        _write_npz(rows, names, output)
     else:
-        with options.text_output(output) as out:
-            write_csv_cells([*LEADING, *names], rows(), out)
+        with options.writer(output, csv_line([*LEADING, *names]).encode()) as write:
+            batch.run(workers, batch.files, _csv_lines, write)
     batch.finish()

@@ -1,42 +1,112 @@
-"""Takes a command's paths through scoring, one file after another."""
+"""Takes a command's paths through scoring, with a progress bar and a closing summary."""
 
-from collections.abc import Iterator, Sequence
+import itertools
+import signal
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
+from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
 import click
 
-import voxgauge
-from voxgauge.audio import find_audio
-from voxgauge.result import Scale
+from voxgauge.batch.inputs import distinct, expand, read_list
+from voxgauge.batch.job import Job
+from voxgauge.batch.outcome import Outcome
+from voxgauge.batch.tally import Marks, Tally
+from voxgauge.batch.workers import Workers
+from voxgauge.errors import UsageError
+from voxgauge.scoring import Options
+
+T = TypeVar("T")
 
 
-def _is_folder(path: str) -> bool:
-    return bool(path) and Path(path).is_dir()
+def _marked(shape: Callable[[Outcome], T], outcome: Outcome) -> tuple[T, Marks]:
+    return shape(outcome), [(r.status, r.mos) for r in outcome.channels or [outcome]]
+
+
+@contextmanager
+def _interruptions() -> Iterator[list[int]]:
+    """Remembers Ctrl-C, since a decoder that calls back into Python may swallow the exception."""
+    heard: list[int] = []
+
+    def hear(number: int, _: object) -> None:
+        heard.append(number)
+        raise KeyboardInterrupt
+
+    with ExitStack() as stack:
+        is_usual = signal.getsignal(signal.SIGINT) is signal.default_int_handler
+        if is_usual and threading.current_thread() is threading.main_thread():
+            stack.callback(signal.signal, signal.SIGINT, signal.signal(signal.SIGINT, hear))
+        yield heard
+
+
+@contextmanager
+def _progress(
+    write: Callable[[T], object], done: int, total: int, to_stdout: bool
+) -> Iterator[Callable[[T], object]]:
+    """`write`, made to move a bar if standard error is a terminal."""
+    if total < 2 or not sys.stderr.isatty():
+        yield write
+        return
+    from tqdm import tqdm
+
+    shares_terminal = to_stdout and sys.stdout.isatty()
+    with tqdm(initial=done, total=total, unit="file", leave=False, smoothing=0.05) as bar:
+
+        def write_and_count(item: T) -> None:
+            if shares_terminal:
+                bar.clear()
+            write(item)
+            if not bar.update() and shares_terminal:
+                bar.refresh()
+
+        yield write_and_count
 
 
 class Batch:
-    def __init__(self, paths: Sequence[str]) -> None:
-        self._files: list[str] = []
-        for path in paths:
-            found = [str(file) for file in find_audio(Path(path))] if _is_folder(path) else []
-            self._files += found or [path]
-        self._failures = 0
+    def __init__(
+        self, paths: Sequence[str], lists: Sequence[str], output: Path | None, options: Options
+    ) -> None:
+        if not paths and not lists:
+            raise click.UsageError("give a PATH, or --list")
+        self._start, self._output = time.monotonic(), output
+        if output and output.exists():
+            for path in filter(Path.exists, map(Path, (*paths, *lists))):
+                if path.samefile(output):
+                    raise UsageError(f"{output} is an input, so it cannot be the output")
+        given = itertools.chain(paths, *map(read_list, lists))
+        self.files = distinct(expand(given), without=[str(output)] if output else [])
+        if not self.files:
+            raise UsageError(f"there are no files to score in {', '.join((*paths, *lists))}")
+        self.job, self.tally = Job(options), Tally()
 
-    def score(
-        self, model: voxgauge.Model, scale: Scale | None
-    ) -> Iterator[tuple[str, voxgauge.Result | str]]:
-        """Each file with its result, or with the reason why it could not be read."""
-        for file in self._files:
-            try:
-                if _is_folder(file):
-                    raise voxgauge.AudioError("the folder holds no audio files")
-                yield file, voxgauge.score(file, model=model, scale=scale)
-            except voxgauge.AudioError as error:
-                self._failures += 1
-                yield file, str(error).removeprefix(f"{file}: ")
+    def run(
+        self,
+        workers: Workers,
+        files: Sequence[str],
+        shape: Callable[[Outcome], T],
+        write: Callable[[T], object],
+    ) -> None:
+        """Writes `shape` of each file's outcome, in order."""
+        with (
+            _interruptions() as heard,
+            _progress(write, self.tally.files, len(self.files), not self._output) as write,
+            closing(workers.run(self.job, files, partial(_marked, shape))) as results,
+        ):
+            for shaped, marks in results:
+                if heard:
+                    raise KeyboardInterrupt
+                write(shaped)
+                self.tally.add(marks)
 
-    def finish(self) -> None:
-        if self._failures:
+    def finish(self, *remarks: str) -> None:
+        took = f"took {time.monotonic() - self._start:.1f} s"
+        click.echo("; ".join([str(self.tally), *remarks, took]), err=True)
+        if failures := self.tally.statuses["error"]:
             raise click.ClickException(
-                f"{self._failures} of {len(self._files)} files could not be read; see their rows"
+                f"{failures} of {len(self.files)} files could not be read; see their rows"
             )

@@ -1,18 +1,19 @@
 """Options and checks that several subcommands share."""
 
-import io
 import math
-import os
 import re
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
-from typing import TextIO
 
 import click
 
-from voxgauge.errors import DependencyError, UsageError
+from voxgauge.audio.raw import ENCODINGS
+from voxgauge.batch.output import Output
+from voxgauge.batch.workers import all_cores
+from voxgauge.errors import UsageError
+from voxgauge.errors import extra as extra
 from voxgauge.model import DEFAULT_METHOD, SHIPPED
 from voxgauge.ratings import ACR_LIMITS
 from voxgauge.result import SCALES
@@ -38,10 +39,31 @@ seed = click.option(
 jobs = click.option(
     "--jobs",
     type=click.IntRange(1),
-    default=lambda: os.cpu_count() or 1,
+    default=all_cores,
     show_default=False,
     help="Cores to use.  [default: all]",
 )
+scheduler = click.option(
+    "--scheduler", metavar="ADDRESS", help="Work on the Dask cluster with this scheduler."
+)
+paths = click.argument("paths", nargs=-1, metavar="PATH...")
+lists = click.option(
+    "--list",
+    "lists",
+    type=click.Path(dir_okay=False, allow_dash=True),
+    multiple=True,
+    help="A file of paths, one a line, or a CSV table with a `file` column.",
+)
+raw = click.option(
+    "--raw",
+    type=click.Choice(ENCODINGS, case_sensitive=False),
+    metavar="ENCODING",
+    help=f"The encoding of files that have no header: {', '.join(ENCODINGS)}.",
+)
+rate = click.option(
+    "--rate", type=int, metavar="HZ", help="With --raw.  [default: the codec's own; PCM has none]"
+)
+channels = click.option("--channels", type=int, metavar="N", help="With --raw.  [default: 1]")
 
 
 def _check_id(_: click.Context, __: click.Parameter, value: str | None) -> str | None:
@@ -81,34 +103,40 @@ model_id = click.option(
 )
 
 
-def check_output(path: Path, may_overwrite: bool) -> None:
+def check_output(path: Path, may_overwrite: bool, flags: str = "--overwrite") -> None:
     """Fails before the work, not after it."""
     if path.is_file() and not may_overwrite:
-        raise UsageError(f"{path} exists; choose another name, or add --overwrite")
+        raise UsageError(f"{path} exists; choose another name, or add {flags}")
     if not path.parent.is_dir():
         raise UsageError(f"{path} cannot be written: there is no folder {path.parent}")
 
 
-@contextmanager
-def extra(name: str) -> Iterator[None]:
-    """Around imports that need one of the package's extras."""
-    try:
-        yield
-    except ModuleNotFoundError as error:
-        raise DependencyError(
-            f"this command needs {error.name}, from voxgauge's '{name}' extra; "
-            f"in a checkout, run: pip install '.[{name}]'"
-        ) from error
+def is_plain_file(output: Path | None) -> bool:
+    """Whether it is one, or will be: not standard output, a pipe or a device."""
+    if output is None or output.parts[:3] in (("/", "dev", "stdout"), ("/", "dev", "fd")):
+        return False
+    return output.is_file() or not output.exists()
 
 
 @contextmanager
-def text_output(output: Path | None) -> Iterator[TextIO]:
-    """A name that is not valid Unicode is written with escapes."""
-    if output:
-        with output.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
-            yield file
-    else:
-        if isinstance(sys.stdout, io.TextIOWrapper):
-            sys.stdout.reconfigure(errors="backslashreplace")
-        yield sys.stdout
-        sys.stdout.flush()
+def writer(output: Path | None, header: bytes = b"") -> Iterator[Callable[[bytes], None]]:
+    """A function that writes to the output at once, with `header` before the first bytes.
+
+    Until then nothing is replaced, so a run that cannot start leaves an earlier output whole.
+    """
+    with ExitStack() as stack:
+        file, unwritten = sys.stdout.buffer, [header]
+        if output and is_plain_file(output):
+            file = stack.enter_context(closing(Output(output))).file
+        elif output:
+            file = stack.enter_context(output.open("ab"))
+
+        def write(data: bytes) -> None:
+            if unwritten:
+                if is_plain_file(output):
+                    file.truncate(0)
+                data = unwritten.pop() + data
+            file.write(data)
+            file.flush()
+
+        yield write

@@ -1,49 +1,128 @@
 """`voxgauge score`"""
 
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import click
 
-from voxgauge.cli import inputs, options
-from voxgauge.model import resolve_model, resolve_scale
-from voxgauge.result import Scale
-from voxgauge.rows import WRITERS, rows_of
+from voxgauge.batch.outcome import Outcome
+from voxgauge.batch.output import Output
+from voxgauge.batch.resume import Resumed
+from voxgauge.batch.tally import counted
+from voxgauge.batch.workers import Workers
+from voxgauge.cli import inputs, live, options
+from voxgauge.errors import Error, TableError, UsageError
+from voxgauge.rows import FORMATS, Format, rows_of
+from voxgauge.scoring import Options
+
+SUFFIX_FORMATS = {".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "jsonl", ".txt": "table"}
+INTERRUPTED = 130
+
+
+def _lines(form: Format, outcome: Outcome) -> bytes:
+    return form.lines(rows_of(outcome))
+
+
+@contextmanager
+def _stoppable(output: Path | None, can_resume: bool) -> Iterator[None]:
+    """Says how to go on after Ctrl-C or a full disk."""
+    advice = "; to go on, run the same command with --resume" if can_resume else ""
+    try:
+        yield
+    except KeyboardInterrupt:
+        click.echo(f"\nInterrupted{advice}", err=True)
+        raise click.exceptions.Exit(INTERRUPTED) from None
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise Error(f"{output or 'standard output'}: {error.strerror}{advice}") from error
+
+
+def _resume(batch: inputs.Batch, workers: Workers, form: Format, path: Path) -> list[str]:
+    """Returns remarks for the summary."""
+    with closing(Output(path)) as output:
+        try:
+            table = Resumed(output, form, batch.job, batch.files, batch.tally)
+        except TableError as error:
+            raise TableError(
+                f"{path} cannot be resumed: {error}; choose another name, or use --overwrite"
+            ) from None
+        remarks = [f"{counted(batch.tally.files, 'file')} done before"]
+        if table.other_files:
+            remarks.append(f"also kept {counted(table.other_files, 'file')} not in this input")
+        batch.run(workers, table.pending, partial(_lines, form), table.append)
+        table.finish()
+    return remarks
 
 
 @click.command()
-@click.argument("paths", nargs=-1, required=True, metavar="PATH...")
+@options.paths
+@options.lists
 @options.method
 @options.scale
 @options.model
 @click.option(
     "--format",
     "format_name",
-    type=click.Choice(list(WRITERS), case_sensitive=False),
-    help="[default: that of the output's extension, else table]",
+    type=click.Choice(list(FORMATS), case_sensitive=False),
+    help="[default: table; with --output, that of its extension, else csv]",
 )
 @click.option("-o", "--output", type=options.FILE, help="Write to this file, not standard output.")
 @options.overwrite
+@click.option("--resume", is_flag=True, help="Complete the output, keeping the rows that hold.")
+@options.jobs
+@options.scheduler
+@options.raw
+@options.rate
+@options.channels
 def score(
     paths: tuple[str, ...],
-    method: str | None,
-    scale: Scale | None,
-    model: Path | None,
+    lists: tuple[str, ...],
     format_name: str | None,
     output: Path | None,
     overwrite: bool,
+    resume: bool,
+    jobs: int,
+    scheduler: str | None,
+    **scoring: Any,
 ) -> None:
-    """Score audio files, and folders of them.
+    """Score audio files, folders of them, and patterns such as 'calls/**/*.wav'.
 
     Gives a row for each file and channel. A file that cannot be read gets an error row, the run
     goes on, and the exit status is 1.
+
+    If PATH is -, reads WAV or raw audio from a pipe, and gives a row for each window as it ends.
     """
-    loaded = resolve_model(method, model)
-    scale = resolve_scale(scale, loaded)
+    chosen = Options.of(**scoring)
+    form = FORMATS[
+        format_name or (SUFFIX_FORMATS.get(output.suffix.lower(), "csv") if output else "table")
+    ]
+    is_pipe = "-" in paths
+    can_resume = options.is_plain_file(output) and form.name != "table" and not is_pipe
+    if is_pipe and (len(paths) > 1 or lists or scheduler or resume):
+        raise UsageError(
+            "- reads one pipe, so it takes no other PATH, --list, --scheduler or --resume"
+        )
+    if resume and overwrite:
+        raise UsageError("--resume keeps the output and --overwrite replaces it; choose one")
+    if resume and not can_resume:
+        raise UsageError("--resume needs --output, with a file in the format csv or jsonl")
     if output:
-        options.check_output(output, overwrite)
-        format_name = format_name or output.suffix.lower().removeprefix(".")
-    batch = inputs.Batch(paths)
-    rows = (row for file, outcome in batch.score(loaded, scale) for row in rows_of(file, outcome))
-    with options.text_output(output) as out:
-        WRITERS.get(format_name or "", WRITERS["table"])(rows, out)
-    batch.finish()
+        flags = "--resume or --overwrite" if can_resume else "--overwrite"
+        options.check_output(output, overwrite or resume, flags)
+    if is_pipe:
+        with options.writer(output) as write:
+            live.score_pipe(chosen, form, write)
+        return
+    batch, workers = inputs.Batch(paths, lists, output, chosen), Workers(jobs, scheduler)
+    remarks = []
+    with _stoppable(output, can_resume):
+        if output and resume:
+            remarks = _resume(batch, workers, form, output)
+        else:
+            with options.writer(output, form.header()) as write:
+                batch.run(workers, batch.files, partial(_lines, form), write)
+    batch.finish(*remarks)

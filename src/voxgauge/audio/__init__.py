@@ -1,0 +1,8 @@
+"""Finds audio files and reads them, in blocks."""
+
+from voxgauge.audio.decoded import Audio
+from voxgauge.audio.folders import find_audio
+from voxgauge.audio.opening import Source, open_audio, read_blocks, read_mono
+from voxgauge.audio.raw import RawForm
+
+__all__ = ["Audio", "RawForm", "Source", "find_audio", "open_audio", "read_blocks", "read_mono"]

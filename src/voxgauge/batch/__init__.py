@@ -1,0 +1,1 @@
+"""Scores many files: here, on every core, or on a cluster."""

@@ -1,0 +1,71 @@
+"""The work that a batch does on one file, wherever it runs."""
+
+import base64
+import hashlib
+import os
+from dataclasses import fields
+
+import voxgauge
+from voxgauge.batch.inputs import is_pattern
+from voxgauge.batch.outcome import Failure, FileResult, Outcome
+from voxgauge.errors import Error
+from voxgauge.result import Result
+from voxgauge.scoring import Options, score_file
+
+
+def _digest(data: bytes, letters: int) -> str:
+    """In base 32, since a spreadsheet takes some hexadecimal for a number."""
+    return base64.b32encode(hashlib.sha256(data).digest()[:10]).decode().lower()[:letters]
+
+
+def _explain(path: str, file: str) -> str | None:
+    """Why a folder or a pattern gave no files."""
+    if file and os.path.isdir(path):
+        try:
+            os.listdir(path)
+        except OSError as error:
+            return error.strerror
+        return "the folder holds no audio files"
+    if is_pattern(file) and not os.path.lexists(path):
+        return "no file has this name, or matches it as a pattern"
+    return None
+
+
+class Job:
+    """It is sent to each worker once, with its model."""
+
+    def __init__(self, options: Options) -> None:
+        self.options = options
+        self.folder = os.getcwd()  # A worker's own may be another.
+        settings = repr((voxgauge.__version__, options)).encode()
+        self.settings = _digest(settings + options.model._data, 8)
+
+    def _path(self, file: str) -> str:
+        return file and os.path.join(self.folder, file)
+
+    def fingerprint(self, file: str) -> str:
+        """The settings, a hyphen, and the file's state.
+
+        Copying and unpacking can restore a modification time, but not the time of the last change.
+        """
+        try:
+            stat = os.stat(self._path(file))
+            state = ascii(
+                (os.path.basename(file), stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns)
+            )
+        except (OSError, ValueError):
+            state = ""
+        return f"{self.settings}-{_digest(state.encode(), 16)}"
+
+    def fail(self, file: str, message: str) -> Failure:
+        return Failure(file, message, self.fingerprint(file))
+
+    def __call__(self, file: str) -> Outcome:
+        path = self._path(file)
+        fingerprint = self.fingerprint(file)  # First, so that a change while it is read shows.
+        try:
+            result = score_file(path, self.options)
+        except Error as error:
+            return self.fail(file, _explain(path, file) or str(error).removeprefix(f"{path}: "))
+        values = {field.name: getattr(result, field.name) for field in fields(Result)}
+        return FileResult(**values, file=file, fingerprint=fingerprint)

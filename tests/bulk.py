@@ -1,0 +1,47 @@
+"""What the tests of batches share."""
+
+import csv
+import io
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+import soundfile
+
+COMMAND = [sys.executable, "-m", "voxgauge", "score"]
+
+
+def csv_rows(text):
+    return list(csv.DictReader(io.StringIO(text, newline="")))
+
+
+def make_archive(speech, count):
+    """`calls/` in the working folder: short clips of three kinds in turn, and one bad file."""
+    Path("calls").mkdir()
+    part = speech[8000:32000]
+    kinds = part, np.c_[part, part[::-1]], 0 * part
+    for number in range(count):
+        name = f"calls/{number:04}.wav"
+        if number < len(kinds):
+            soundfile.write(name, kinds[number], 16000)
+        else:
+            os.link(f"calls/{number % len(kinds):04}.wav", name)
+    Path("calls/0001x.wav").write_text("not audio")
+
+
+def wait_until(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.002)
+
+
+def start_and_await_rows(output, *arguments):
+    """The command, in a process of its own, once it has written a few rows."""
+    command = [*COMMAND, *arguments, "-o", output]
+    process = subprocess.Popen(command, stderr=subprocess.PIPE, text=True, start_new_session=True)
+    wait_until(lambda: os.path.exists(output) and os.path.getsize(output) > 2000)
+    return process
