@@ -3,9 +3,11 @@
 import csv
 import io
 import os
+import signal
 import subprocess
 import sys
 import time
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -39,9 +41,18 @@ def wait_until(condition, seconds=60):
         time.sleep(0.002)
 
 
-def start_and_await_rows(output, *arguments):
-    """The command, in a process of its own, once it has written a few rows."""
+@contextmanager
+def paused_mid_run(output, *arguments):
+    """The command, in a process of its own, held after a few rows. Then it runs to its end."""
     command = [*COMMAND, *arguments, "-o", output]
-    process = subprocess.Popen(command, stderr=subprocess.PIPE, text=True, start_new_session=True)
-    wait_until(lambda: os.path.exists(output) and os.path.getsize(output) > 2000)
-    return process
+    with subprocess.Popen(
+        command, stderr=subprocess.PIPE, text=True, start_new_session=True
+    ) as run:
+        try:
+            wait_until(lambda: os.path.exists(output) and os.path.getsize(output) > 2000)
+            run.send_signal(signal.SIGSTOP)
+            yield run
+            run.send_signal(signal.SIGCONT)
+            run.said = run.communicate(timeout=60)[1]  # It ends when the workers have, too.
+        finally:
+            run.kill()

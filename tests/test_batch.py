@@ -12,7 +12,7 @@ import distributed
 import pandas
 import psutil
 import pytest
-from bulk import make_archive, start_and_await_rows, wait_until
+from bulk import make_archive, paused_mid_run, wait_until
 
 import voxgauge
 from voxgauge.batch.job import Job
@@ -53,10 +53,10 @@ def test_two_workers_write_what_one_does(cli, expected):
 
 
 def test_a_killed_worker_changes_nothing(expected):
-    with start_and_await_rows("killed.csv", "calls", "--jobs=2") as run:
+    with paused_mid_run("killed.csv", "calls", "--jobs=2") as run:
         psutil.Process(run.pid).children()[0].kill()
         assert os.path.getsize("killed.csv") < len(expected) / 2
-        assert "1 of 901 files" in run.stderr.read()
+    assert "1 of 901 files" in run.said
     assert Path("killed.csv").read_bytes() == expected
 
 
@@ -70,11 +70,11 @@ def test_a_cluster_shares_the_work_and_writes_what_one_worker_does(cluster, cli,
 
 
 def test_a_cluster_may_lose_every_worker_that_holds_the_model(cluster, expected):
-    with start_and_await_rows("lost.csv", "calls", "--scheduler", cluster.scheduler_address) as run:
+    with paused_mid_run("lost.csv", "calls", "--scheduler", cluster.scheduler_address) as run:
         for nanny in cluster.workers.values():
             psutil.Process(nanny.pid).kill()
         assert os.path.getsize("lost.csv") < len(expected) / 2
-        assert "1 of 901 files" in run.stderr.read()
+    assert "1 of 901 files" in run.said
     assert Path("lost.csv").read_bytes() == expected
 
 
@@ -120,13 +120,17 @@ def test_results_name_their_files_and_come_in_order(expected, jobs):
 
 
 def test_little_is_in_flight_and_stopping_early_ends_the_workers(expected):
-    before, numbers = set(psutil.Process().children()), itertools.count()
+    def workers():
+        children = psutil.Process().children()
+        return [c for c in children if "voxgauge.batch" in str(c.as_dict(["cmdline"]))]
+
+    numbers = itertools.count()
     results = voxgauge.score_many(("calls/0000.wav" for _ in numbers), jobs=2)
     assert next(results).status == "ok"
     assert next(numbers) <= 2 * TASKS_PER_WORKER
-    assert set(psutil.Process().children()) > before
+    assert workers()
     del results
-    assert set(psutil.Process().children()) == before
+    assert not workers()
 
 
 def test_results_go_into_pandas_as_the_commands_table_does(expected):

@@ -157,6 +157,12 @@ def test_a_list_is_read_as_people_save_it(cli, folder, name, text):
     assert (files_in(run), run.exit_code) == (["calls/silent.wav", "calls/march/A.WAV"], 0)
 
 
+def test_a_list_finds_a_name_whose_accent_is_composed_otherwise(cli, folder):
+    shutil.copy(folder / "silent.wav", "caf\u00e9.wav")
+    Path("list").write_text("cafe\u0301.wav", encoding="utf-8")
+    assert files_in(cli("score", "--list=list", "--format=csv")) == ["caf\u00e9.wav"]
+
+
 def test_a_list_may_come_from_find(folder):
     shutil.copy(folder / "silent.wav", os.fsdecode(b"caf\xe9.wav"))
     run = subprocess.run([*COMMAND, "--list", "-"], input=b"./caf\xe9.wav\n", capture_output=True)

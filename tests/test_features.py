@@ -32,6 +32,13 @@ def test_a_channel_must_be_chosen_and_must_hold_speech(speech):
         voxgauge.features(stereo, 16000, channel=0)
 
 
+def test_raw_audio_has_the_features_of_its_samples(speech, tmp_path):
+    speech.astype("<f4").tofile(tmp_path / "a.raw")
+    assert voxgauge.features(tmp_path / "a.raw", 16000, raw="f32le") == voxgauge.features(
+        speech, 16000
+    )
+
+
 def test_csv_and_npz_hold_the_same_named_values(cli, examples, tmp_path):
     soundfile.write(tmp_path / "silent.wav", np.zeros(8000), 8000)
     inputs = [examples / "synthetic_call.wav", tmp_path / "silent.wav", tmp_path / "gone.wav"]

@@ -10,7 +10,7 @@ from pathlib import Path
 import psutil
 import pytest
 import soundfile
-from bulk import COMMAND, csv_rows, make_archive, start_and_await_rows, wait_until
+from bulk import COMMAND, csv_rows, make_archive, paused_mid_run, wait_until
 
 import voxgauge
 from voxgauge.batch import job
@@ -75,12 +75,11 @@ def test_only_what_failed_is_read_again_whatever_the_names(run, speech, opened, 
 @pytest.mark.parametrize(("number", "status"), [(signal.SIGINT, 130), (signal.SIGKILL, -9)])
 def test_a_stopped_run_leaves_no_worker_and_is_completed(cli, run, speech, number, status):
     make_archive(speech, 400)
-    with start_and_await_rows("out.csv", "calls", "--jobs=2") as process:
+    with paused_mid_run("out.csv", "calls", "--jobs=2") as process:
         workers = psutil.Process(process.pid).children()
         os.killpg(process.pid, number)
-        errors = process.stderr.read()  # It ends when the workers, which share it, have.
-    assert (process.returncode, len(workers), "Traceback" in errors) == (status, 2, False)
-    assert ("--resume" in errors) == (number == signal.SIGINT)
+    assert (process.returncode, len(workers), "Traceback" in process.said) == (status, 2, False)
+    assert ("--resume" in process.said) == (number == signal.SIGINT)
     whole = run("whole.csv")
     assert os.path.getsize("out.csv") < len(whole)
     assert run("out.csv", "--resume", "--jobs=2") == whole
@@ -165,6 +164,7 @@ def test_a_disk_that_is_not_mounted_costs_no_rows(run, speech):
         ("out.csv", lambda _: b"my notes", "does not begin as"),
         ("out.csv", lambda table: table.replace(b",", b";"), "saved by another program"),
         ("out.csv", lambda table: table.replace(b",ok,", b",ok,,"), "line 2 is not a row"),
+        ("out.csv", lambda table: table.replace(b",ok,", b",fine,"), "line 2 is not a row"),
         ("out.jsonl", lambda _: b'{"file": "mine"}\n', "line 1 is not a row"),
         ("out.jsonl", lambda _: b'{"mine": 1}', "does not begin as"),
     ],
@@ -179,8 +179,7 @@ def test_what_voxgauge_did_not_write_is_left_alone(cli, run, speech, name, spoil
 @pytest.mark.parametrize("flag", ["--resume", "--overwrite"])
 def test_two_runs_cannot_write_one_table(cli, speech, flag):
     make_archive(speech, 400)
-    with start_and_await_rows("out.csv", "calls", "--jobs=1") as first:
-        first.send_signal(signal.SIGSTOP)
+    with paused_mid_run("out.csv", "calls", "--jobs=1") as first:
         second = cli("score", "calls", "-o", "out.csv", flag)
         first.kill()
     assert "another run is writing out.csv" in second.stderr

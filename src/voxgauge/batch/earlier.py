@@ -8,6 +8,7 @@ from typing import Any, BinaryIO
 
 from voxgauge.batch.tally import Marks
 from voxgauge.errors import TableError
+from voxgauge.result import EXPLANATIONS
 from voxgauge.rows import Format, columns
 
 MAX_LINE_BYTES = 1 << 20
@@ -50,7 +51,7 @@ def _csv_rows(lines: _Lines) -> Iterator[_Cells]:
     try:
         next(reader)
         for cells in reader:
-            yield dict(zip(names, cells, strict=True)) if any(cells) else {}
+            yield dict(zip(names, cells, strict=True)) if "".join(cells).strip() else {}
     except csv.Error:
         if not lines.is_spent:  # Else it was torn at a line break inside a file's name.
             raise ValueError from None
@@ -65,18 +66,26 @@ def _json_rows(lines: _Lines) -> Iterator[_Cells]:
         yield cells
 
 
+def _mark(cells: _Cells) -> tuple[str, float | None]:
+    status, mos = cells["status"], None if cells["mos"] in ("", None) else float(cells["mos"])
+    if status not in (*EXPLANATIONS, "error") or (status == "ok") == (mos is None):
+        raise ValueError
+    if not (isinstance(cells["file"], str) and isinstance(cells["fingerprint"], str)):
+        raise ValueError
+    return status, mos
+
+
 def _entries(rows: Iterator[_Cells], lines: _Lines, start: int) -> Iterator[Entry]:
     marks: list[tuple[str, float | None]] = []
     first, key = start, ("", "")
     for cells in rows:
         if cells:
-            if "-" not in cells["fingerprint"] or not isinstance(cells["file"], str):
-                raise ValueError
+            mark = _mark(cells)
             channel, own_key = int(cells["channel"] or 0), (cells["file"], cells["fingerprint"])
             if channel == 0:
                 first, key, marks = start, own_key, []
             if (own_key, channel) == (key, len(marks)):
-                marks.append((cells["status"], float(cells["mos"]) if cells["mos"] else None))
+                marks.append(mark)
                 if len(marks) == int(cells["channels"] or 1):
                     yield Entry(*key, marks, (first, lines.end))
         start = lines.end

@@ -5,6 +5,7 @@ import os
 import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from unicodedata import normalize
 
 from voxgauge.audio.folders import walk
 from voxgauge.errors import TableError
@@ -66,15 +67,21 @@ def distinct(files: Iterable[str], without: Iterable[str] = ()) -> list[str]:
 
 
 def _as_meant(entry: str) -> str:
-    """Without the spaces, quotes and backslashes of a typed or pasted path, unless it has them."""
-    if os.path.lexists(entry):
-        return entry
-    entry = entry.strip()
-    if len(entry) > 1 and entry[0] == entry[-1] and entry[0] in "\"'":
-        entry = entry[1:-1]
-    if os.path.lexists(entry):
-        return entry
-    return "" if entry.startswith("#") else entry.replace("\\", "/")
+    """The entry itself if a file has that name. Else it is taken as typed or pasted, perhaps on
+    another system: with spaces or quotes around it, backslashes, or accents composed otherwise."""
+    bare = entry.strip()
+    if len(bare) > 1 and bare[0] == bare[-1] and bare[0] in "\"'":
+        bare = bare[1:-1]
+    plain = bare.replace("\\", "/")
+    for text in entry, bare, plain, normalize("NFC", plain), normalize("NFD", plain):
+        if os.path.lexists(name := _file_name(text)):
+            return name
+    return "" if plain.startswith("#") else _file_name(plain)
+
+
+def _file_name(text: str) -> str:
+    """The name with the bytes that it has in the list, whatever the locale."""
+    return os.fsdecode(text.encode(errors="surrogateescape"))
 
 
 def _lines(path: str) -> Iterator[str]:

@@ -5,6 +5,7 @@ import itertools
 import os
 from array import array
 from collections.abc import Iterator, Sequence
+from unicodedata import normalize
 
 from voxgauge.batch.earlier import Span, read_entries
 from voxgauge.batch.inputs import identity
@@ -20,7 +21,7 @@ _ABSENT = -1
 class Resumed:
     """Drops the rows that no longer hold, takes those of the `pending` files, then sorts them in.
 
-    Rows of files that are not among `files` are never dropped. They are kept at the top.
+    Results of files that are not among `files` are never dropped. They are kept at the top.
     """
 
     def __init__(
@@ -46,7 +47,7 @@ class Resumed:
         self._vacant = (place for place, start in enumerate(self._starts) if start == _ABSENT)
 
     def _key(self, name: str) -> bytes:
-        path = identity(self._job.folder, as_text(name))
+        path = normalize("NFC", as_text(identity(self._job.folder, name)))
         return hashlib.blake2b(path.encode(), digest_size=12).digest()
 
     def _find(self, form: Format, files: Sequence[str], tally: Tally) -> list[Span]:
