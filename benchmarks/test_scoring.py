@@ -47,5 +47,6 @@ def test_command_on_a_folder(race, make_clip, tmp_path, method):
         "-o",
         str(tmp_path / "scores.csv"),
         "--overwrite",
+        "--jobs=1",
     ]
     assert race(lambda: main(arguments, standalone_mode=False), 400) >= TARGETS[method] / 2

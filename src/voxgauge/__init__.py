@@ -7,6 +7,8 @@
 
 from voxgauge import dsp
 from voxgauge._core import instruction_set
+from voxgauge.batch.many import score_many
+from voxgauge.batch.outcome import Failure, FileResult
 from voxgauge.errors import (
     AudioError,
     DependencyError,
@@ -27,6 +29,8 @@ __all__ = [
     "AudioError",
     "DependencyError",
     "Error",
+    "Failure",
+    "FileResult",
     "Measures",
     "Model",
     "ModelError",
@@ -39,4 +43,5 @@ __all__ = [
     "features",
     "instruction_set",
     "score",
+    "score_many",
 ]

@@ -78,9 +78,7 @@ class Result:
     @property
     def message(self) -> str:
         """In words, why there is no MOS, or why to doubt it. Usually empty."""
-        if self.flags:
-            return f"outside the method's range: {'; '.join(self.flags)}"
-        return EXPLANATIONS[self.status]
+        return "; ".join(filter(None, (EXPLANATIONS[self.status], *self.flags)))
 
 
 def worst_channel(results: Sequence[Result]) -> Result:

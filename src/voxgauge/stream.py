@@ -27,7 +27,11 @@ class Stream:
         method: str | None = None,
         scale: Scale | None = None,
         model: ModelSource = None,
+        keep_windows: bool = True,
     ) -> None:
+        """Without `keep_windows`, memory never grows, and the result has only the windows that
+        `push` did not return."""
+        self._keep_windows = keep_windows
         self.rate = check_rate(rate)
         self.model = resolve_model(method, model)
         self.scale: Scale = resolve_scale(scale, self.model)
@@ -42,7 +46,8 @@ class Stream:
                 f"a stream takes one channel, but the samples have shape {array.shape}"
             )
         finished = [_window(score) for score in self._native.push(array)]
-        self._windows += finished
+        if self._keep_windows:
+            self._windows += finished
         return finished
 
     def finish(self) -> Result:
