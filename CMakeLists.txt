@@ -1,7 +1,8 @@
 cmake_minimum_required(VERSION 3.20)
-project(voxgauge LANGUAGES CXX)
+project(voxgauge VERSION 0.1.0 LANGUAGES C CXX)
 
 option(VOXGAUGE_PYTHON "Build the Python extension" OFF)
+option(VOXGAUGE_WIDE_KERNELS "On x86-64, add AVX2 and AVX-512 kernels, chosen at run time" ON)
 option(VOXGAUGE_TESTS "Build the core's own tests" OFF)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)

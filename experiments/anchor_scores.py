@@ -3,15 +3,12 @@
 from pathlib import Path
 
 import click
-import numpy as np
+from unseen import Unseen
 
-import voxgauge
 from voxgauge.model import SHIPPED
 from voxgauge.result import Scale
 from voxgauge.training.simulator.acoustics import Noise
 from voxgauge.training.simulator.call import Step
-from voxgauge.training.simulator.clip import CLIP_FRAMES, degrade
-from voxgauge.training.simulator.sources import Sources
 from voxgauge.training.simulator.terminal import Telephone
 from voxgauge.training.simulator.transmission import Transmission
 
@@ -31,25 +28,13 @@ COLUMNS: list[tuple[str, Scale]] = [("neural", "wideband"), *((m, "narrowband") 
 
 
 @click.command(help=__doc__)
-@click.argument("speech", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
-def main(speech: tuple[Path, ...]) -> None:
-    sources = Sources(speech)
-    speakers = [speaker for speaker in sources.speakers if speaker.split == "validation"]
+@click.argument("data", type=click.Path(exists=True, path_type=Path))
+def main(data: Path) -> None:
+    unseen = Unseen(data, CLIPS)
     print("| Condition |", " | ".join(f"`{method}` {scale}" for method, scale in COLUMNS), "|")
     print("|---" * (1 + len(COLUMNS)) + "|")
     for name, steps in CONDITIONS.items():
-        calls = [
-            degrade(
-                speakers[i % len(speakers)], CLIP_FRAMES, steps, sources, np.random.default_rng(i)
-            )
-            for i in range(CLIPS)
-        ]
-        means = []
-        for method, scale in COLUMNS:
-            results = (
-                voxgauge.score(c.signal / 20, c.rate_hz, method=method, scale=scale) for c in calls
-            )
-            means.append(np.mean([r.mos for r in results if r.mos is not None]))
+        means = (unseen.mean(steps, method=method, scale=scale) for method, scale in COLUMNS)
         print(f"| {name} |", " | ".join(f"{mean:.1f}" for mean in means), "|")
 
 

@@ -1,6 +1,18 @@
+set(VOXGAUGE_PACKAGE_DIR "${PROJECT_SOURCE_DIR}/src/voxgauge" CACHE PATH "Where the extension goes")
+
 find_package(Python REQUIRED COMPONENTS Interpreter Development.Module)
 find_package(pybind11 CONFIG REQUIRED)
 
 pybind11_add_module(_core NO_EXTRAS module.cpp anique.cpp augmented.cpp dsp.cpp hmm.cpp net.cpp p563.cpp scoring.cpp)
-target_link_libraries(_core PRIVATE voxgauge_core)
+set_target_properties(_core PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${VOXGAUGE_PACKAGE_DIR}")
+target_link_libraries(_core PRIVATE voxgauge_internal)
 target_compile_options(_core PRIVATE -Os)  # Glue only; this shortens the build.
+
+# Beside the extension go the C library, under its soname since a wheel holds no links, and its header.
+add_custom_target(bundle ALL
+  COMMAND ${CMAKE_COMMAND} -E make_directory "${VOXGAUGE_PACKAGE_DIR}/lib" "${VOXGAUGE_PACKAGE_DIR}/include"
+  COMMAND ${CMAKE_COMMAND} -E copy_if_different $<TARGET_FILE:voxgauge>
+          "${VOXGAUGE_PACKAGE_DIR}/lib/$<TARGET_SONAME_FILE_NAME:voxgauge>"
+  COMMAND ${CMAKE_COMMAND} -E copy_if_different "${PROJECT_SOURCE_DIR}/csrc/include/voxgauge.h"
+          "${VOXGAUGE_PACKAGE_DIR}/include")
+add_dependencies(bundle voxgauge)

@@ -19,13 +19,13 @@ struct Analysis {
         stops(heard, track, -1),
         starts(heard, track, 1) {}
 
-  std::vector<float> heard;
+  Scratch<float> heard;
   Articulation articulation;
   PowerTrack track;
   Transitions stops, starts;
 };
 
-py::array_t<float> rows(const std::vector<float>& values, py::ssize_t width) {
+py::array_t<float> rows(std::span<const float> values, py::ssize_t width) {
   return py::array_t<float>({std::ssize(values) / width, width}, values.data());
 }
 
@@ -40,7 +40,7 @@ auto detect_mutes(const Model& model, const Array<float>& signal) {
   const auto* anique = dynamic_cast<const AniqueModel*>(&model);
   if (!anique) throw py::value_error("expected an anique model");
   return without_gil([&, x = view(signal)] {
-    const std::vector<float> heard = as_heard(Normalised(x, dsp::kTelephoneRateHz).samples);
+    const Scratch<float> heard = as_heard(Normalised(x, dsp::kTelephoneRateHz).samples);
     std::vector<std::pair<double, double>> times;
     for (const auto [start_s, end_s] : anique->mute_detector().detect(heard, PowerTrack(heard)))
       times.emplace_back(start_s, end_s);
@@ -75,7 +75,9 @@ void bind_anique(py::module_& module) {
       .def_property_readonly(
           "features",
           [](const Analysis& a) { return rows(a.articulation.features, kFrameFeatures); })
-      .def_property_readonly("weights", [](const Analysis& a) { return a.articulation.weights; })
+      .def_property_readonly(
+          "weights",
+          [](const Analysis& a) { return rows(a.articulation.weights, 1).attr("ravel")(); })
       .def_property_readonly("burst_power", [](const Analysis& a) { return burst_power(a.track); })
       .def_readonly("stops", &Analysis::stops)
       .def_readonly("starts", &Analysis::starts);

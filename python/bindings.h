@@ -26,7 +26,8 @@ inline std::span<const std::byte> view(std::string_view bytes) {
   return std::as_bytes(std::span(bytes));
 }
 
-// Hands `owner` to NumPy, as the base of an array over memory that it holds.
+// Hands `owner` to NumPy, as the base of an array over memory that it holds. Scratch can go too:
+// Python never runs inside a scratch::Scope.
 template <class Owner>
 py::array_t<float> adopt(std::unique_ptr<Owner> owner, const float* data,
                          std::vector<py::ssize_t> shape) {

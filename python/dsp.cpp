@@ -44,12 +44,14 @@ void bind_dsp(py::module_& module) {
       [](const Array<float>& signal, int input_rate_hz, int output_rate_hz, double band_share) {
         if (!(band_share >= 0.1 && band_share <= 1))
           throw py::value_error("band_share is 0.1 to 1");
-        auto output = std::make_unique<AlignedVector>();
-        without_gil([&, x = view(signal)] {
-          dsp::resample(x, input_rate_hz, output_rate_hz, *output, band_share);
+        Scratch<float> output = without_gil([&, x = view(signal)] {
+          dsp::check_rate(input_rate_hz);
+          if (input_rate_hz == output_rate_hz && band_share == 1)
+            return Scratch<float>(x.begin(), x.end());
+          return (*dsp::ResamplingFilter::shared(input_rate_hz, output_rate_hz, band_share))(x);
         });
-        const std::span samples(*output);
-        return adopt(std::move(output), samples.data(), {std::ssize(samples)});
+        const py::ssize_t size = output.size();
+        return adopt(std::move(output), {size});
       },
       "signal"_a, "input_rate_hz"_a, "output_rate_hz"_a, "band_share"_a = 1.0);
 

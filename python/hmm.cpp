@@ -21,7 +21,7 @@ struct Frames {
     if (model.terms() != term_count(dimensions, full))
       throw py::value_error("the frames do not fit the model");
   }
-  std::vector<float> terms() const { return terms_of(values, dimensions, full); }
+  Scratch<float> terms() const { return terms_of(values, dimensions, full); }
 
   std::span<const float> values;
   int dimensions;

@@ -1,29 +1,56 @@
 #include "bindings.h"
-#include "net/front_end.h"
+#include "inspection/screen.h"
+#include "net/excitation.h"
+#include "net/network.h"
 
 namespace voxgauge::python {
 namespace {
 
 using namespace py::literals;
-using net::FeatureMap;
-using net::FrontEnd;
+using namespace net;
 
-template <auto kFeatures>
-py::array_t<float> features(const FrontEnd& front_end, const Array<float>& window) {
-  auto map = std::make_unique<FeatureMap>();
-  without_gil([&, x = view(window)] { (front_end.*kFeatures)(x, *map, {}); });
-  const FeatureMap& m = *map;
+// `make` turns normalised audio into a map.
+template <class Make>
+py::array_t<float> features(const Array<float>& window, int rate_hz, Make make) {
+  if (rate_hz != dsp::kTelephoneRateHz && rate_hz != dsp::kWideRateHz)
+    throw py::value_error("expected a rate of 8000 or 16000 Hz");
+  auto map = without_gil([&, x = view(window)] {
+    return std::make_unique<FeatureMap<>>(make(dsp::Audio{x, rate_hz}));
+  });
+  const FeatureMap<>& m = *map;
   return adopt(std::move(map), m.row(0), {m.rows(), m.shape().columns, m.shape().channels});
 }
 
 }  // namespace
 
 void bind_net(py::module_& module) {
-  py::class_<FrontEnd>(module, "FrontEnd")
-      .def(py::init<std::vector<int>, std::vector<int>, float>(), "window_lengths"_a,
+  module.attr("NETWORK_HOP") = Network::kHop;
+  module.attr("SCREEN_HOP") = inspection::Screen::kHop;
+
+  py::class_<Spectra>(module, "Spectra")
+      .def(py::init<int, std::vector<int>, std::vector<int>, float>(), "hop"_a, "window_lengths"_a,
            "band_edges"_a, "floor"_a)
-      .def("spectra", features<&FrontEnd::spectra>, "window"_a)
-      .def("excitation", features<&FrontEnd::excitation>, "window"_a);
+      .def(
+          "__call__",
+          [](const Spectra& spectra, const Array<float>& window, int rate_hz) {
+            return features(window, rate_hz, [&](dsp::Audio audio) { return spectra(audio, {}); });
+          },
+          "window"_a, "rate_hz"_a);
+  module.def(
+      "excitation",
+      [](const Array<float>& window, int rate_hz, float floor) {
+        return features(window, rate_hz,
+                        [&](dsp::Audio audio) { return excitation(audio, floor, {}); });
+      },
+      "window"_a, "rate_hz"_a, "floor"_a);
+  module.def(
+      "screen_odds",
+      [](const Array<float>& window, int rate_hz) {
+        return features(window, rate_hz, [](dsp::Audio audio) {
+          return inspection::Screen::built_in().odds(audio);
+        });
+      },
+      "window"_a, "rate_hz"_a);
 }
 
 }  // namespace voxgauge::python

@@ -8,9 +8,11 @@ import pytest
 import voxgauge
 from voxgauge.model import SHIPPED
 
+EXAMPLES = ("synthetic_clean.flac", "synthetic_call.wav")
+TOLERANCE = 0.002
 # id: (the start of the file's SHA-256, the MOS of each channel of the two examples)
 GOLDEN = {
-    "neural-1": ("d7f10c001cb4", [4.0132, 3.5267, 1.5356]),
+    "neural-2": ("d7f10c001cb4", [4.0132, 3.5267, 1.5356]),
     "p563-1": ("b60e61b80acf", [3.5712, 3.7327, 1.1653]),
     "anique-1": ("b087074486c8", [3.2262, 3.4383, 1.3939]),
     "augmented-1": ("81d4a461cc30", [3.4285, 4.3166, 1.2245]),
@@ -22,11 +24,8 @@ GOLDEN = {
 def test_weights_and_scores_hold(examples, method, model_id):
     digest, scores = GOLDEN[model_id]
     weights = Path(voxgauge.__file__).with_name("models") / f"{model_id}.vgm"
-    results = [
-        voxgauge.score(examples / name, method=method)
-        for name in ("synthetic_clean.flac", "synthetic_call.wav")
-    ]
+    results = [voxgauge.score(examples / name, method=method) for name in EXAMPLES]
     assert hashlib.sha256(weights.read_bytes()).hexdigest().startswith(digest)
     assert [c.mos for result in results for c in result.channels] == pytest.approx(
-        scores, abs=0.002
+        scores, abs=TOLERANCE
     )

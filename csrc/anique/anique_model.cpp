@@ -27,17 +27,16 @@ double AniqueModel::mute_distortion(std::span<const Mute> mutes, double duration
   return sum;
 }
 
-Rating AniqueModel::rate(std::span<const float> window, const dsp::SpeechLevel&, Scale) const {
-  const std::vector<float> heard = as_heard(window);
+Rating AniqueModel::rate(const Speech& speech, Scale) const {
+  const Scratch<float> heard = as_heard(speech.samples);
   const Articulation articulation(heard);
-  const std::vector<float> logits = frame_network_(articulation.features);
+  const Scratch<float> logits = frame_network_(articulation.features);
   float frames = 0;
   for (std::size_t t = 0; t < logits.size(); ++t)
     frames += articulation.weights[t] / (1 + std::exp(-logits[t]));
 
   const PowerTrack track(heard);
-  const float mutes =
-      mute_distortion(mute_detector_.detect(heard, track), double(window.size()) / rate_hz());
+  const float mutes = mute_distortion(mute_detector_.detect(heard, track), speech.seconds());
   const double power = burst_power(track);
   const float bursts = power > 0 ? std::max(0.0, burst_impact_[0] * power + burst_impact_[1]) : 0;
   return {articulation.speech_s,

@@ -11,11 +11,10 @@ class AniqueModel : public Model {
  public:
   explicit AniqueModel(const ModelFile& file);
 
-  int rate_hz() const override { return dsp::kTelephoneRateHz; }
   std::vector<std::string> parameter_names() const override {
     return {"frame_distortion", "mute_distortion", "non_speech_distortion"};
   }
-  Rating rate(std::span<const float> window, const dsp::SpeechLevel&, Scale) const override;
+  Rating rate(const Speech& speech, Scale) const override;
 
   const MuteDetector& mute_detector() const { return mute_detector_; }
 

@@ -36,9 +36,9 @@ const dsp::ModulationSpectrum& filterbank() {
   return bank;
 }
 
-std::vector<float> as_heard(std::span<const float> window) {
+Scratch<float> as_heard(std::span<const float> window) {
   static const dsp::Filter kHandset = dsp::Filter::irs_receive(3500);
-  std::vector<float> heard = kHandset(window);
+  Scratch<float> heard = kHandset(window);
   simd::kernels().rescale(heard.data(), heard.size(), 0, std::pow(10, -12.6 / 20), heard.data());
   return heard;
 }
@@ -46,7 +46,7 @@ std::vector<float> as_heard(std::span<const float> window) {
 Articulation::Articulation(std::span<const float> heard) {
   const dsp::VoiceActivity voice(heard);
   const auto frames = filterbank()(heard);
-  std::vector<float> powers;
+  Scratch<float> powers;
   dsp::Mean detected_power;
   for (std::size_t t = 0; t < frames.size(); ++t) {
     const auto first = voice.active.begin() + t * kVoiceFramesPerHop;

@@ -3,8 +3,8 @@
 #pragma once
 
 #include <span>
-#include <vector>
 
+#include "base/scratch.h"
 #include "dsp/modulation_spectrum.h"
 
 namespace voxgauge::anique {
@@ -16,17 +16,17 @@ inline constexpr int kFrameFeatures = 3 * dsp::ModulationSpectrum::kBands;
 const dsp::ModulationSpectrum& filterbank();
 
 // The normalised 8 kHz window through the modified IRS receiving filter, at 0 dB for 1 kHz.
-std::vector<float> as_heard(std::span<const float> window);
+Scratch<float> as_heard(std::span<const float> window);
 
 struct Articulation {
   explicit Articulation(std::span<const float> heard);
 
   double speech_s;
-  std::vector<float> features;  // [frame][kFrameFeatures]
-  std::vector<char> active;
+  Scratch<float> features;  // [frame][kFrameFeatures]
+  Scratch<char> active;
   // What each frame's distortion counts for. The weights of active frames sum to one. Those of
   // background frames grow with their level above audibility.
-  std::vector<float> weights;
+  Scratch<float> weights;
 };
 
 }  // namespace voxgauge::anique

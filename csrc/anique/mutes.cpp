@@ -26,12 +26,11 @@ MuteDetector::MuteDetector(const ModelFile& file)
     : stop_(file, "mutes.stop", kTransitionFeatures),
       start_(file, "mutes.start", kTransitionFeatures) {}
 
-std::vector<Mute> MuteDetector::detect(std::span<const float> heard,
-                                       const PowerTrack& track) const {
-  std::vector<std::pair<int, int>> spans;
+Scratch<Mute> MuteDetector::detect(std::span<const float> heard, const PowerTrack& track) const {
+  Scratch<std::pair<int, int>> spans;
   for (const int slope : {-1, 1}) {
     const Transitions candidates(heard, track, slope);
-    const std::vector<float> logits = (slope < 0 ? stop_ : start_)(candidates.features);
+    const Scratch<float> logits = (slope < 0 ? stop_ : start_)(candidates.features);
     for (std::size_t i = 0; i < logits.size(); ++i) {
       if (!(logits[i] > 0)) continue;
       const int t = candidates.steps[i];
@@ -41,7 +40,7 @@ std::vector<Mute> MuteDetector::detect(std::span<const float> heard,
   }
   std::ranges::sort(spans);
 
-  std::vector<Mute> mutes;
+  Scratch<Mute> mutes;
   for (const auto& [start, end] : spans) {
     const Mute mute{start * PowerTrack::kHopS, end * PowerTrack::kHopS};
     if (mutes.empty() || mute.start_s > mutes.back().end_s) mutes.push_back(mute);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "anique/transitions.h"
+#include "base/scratch.h"
 #include "net/perceptron.h"
 
 namespace voxgauge::anique {
@@ -16,7 +17,7 @@ class MuteDetector {
 
   // A mute runs from an abrupt stop until the level comes back, or up to an abrupt start from when
   // it fell. So the clipped end or front of a phrase is a mute too.
-  std::vector<Mute> detect(std::span<const float> heard, const PowerTrack& track) const;
+  Scratch<Mute> detect(std::span<const float> heard, const PowerTrack& track) const;
 
  private:
   net::Perceptron stop_, start_;

@@ -7,7 +7,7 @@ namespace voxgauge::anique {
 double burst_power(const PowerTrack& track) {
   constexpr float kLeastSlopeDb = 12, kAudibleDb = -50;
   constexpr double kWidestSpacingS = 0.06, kBurstHz = 150;
-  std::vector<int> peaks = track.peaks(1, kLeastSlopeDb);
+  Scratch<int> peaks = track.peaks(1, kLeastSlopeDb);
   std::ranges::copy(track.peaks(-1, kLeastSlopeDb), std::back_inserter(peaks));
   std::ranges::sort(peaks);
 

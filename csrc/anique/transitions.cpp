@@ -44,8 +44,8 @@ PowerTrack::PowerTrack(std::span<const float> heard)
 
 float PowerTrack::level_db(int t) const { return levels_db[std::clamp(t, 0, size() - 1)]; }
 
-std::vector<int> PowerTrack::peaks(int sign, float least_db) const {
-  std::vector<int> steps;
+Scratch<int> PowerTrack::peaks(int sign, float least_db) const {
+  Scratch<int> steps;
   for (int t = 2; t < size(); ++t) {
     const auto slope = [&](int offset) { return sign * slope_db(t + offset); };
     if (slope(0) >= least_db && slope(0) > std::max(slope(-2), slope(-1)) &&
@@ -63,15 +63,15 @@ Transitions::Transitions(std::span<const float> heard, const PowerTrack& track, 
   static const dsp::Matrix kCosines = cosine_transform();
   // Each of the three looks at voicing covers 40 ms, leaning away from the transition.
   constexpr int kVoicingStarts[] = {-320, -160, 0};
-  std::vector<std::int32_t> centres, voicing_starts;
+  Scratch<std::int32_t> centres, voicing_starts;
   for (const int step : steps) {
     for (int side = 0; side < 3; ++side) {
       centres.push_back((step + (side - 1) * kAside) * PowerTrack::kHop);
       voicing_starts.push_back(step * PowerTrack::kHop + kVoicingStarts[side]);
     }
   }
-  const std::vector<float> voicing = dsp::voicing(heard, voicing_starts);
-  std::vector<float> cepstra(centres.size() * kCosines.stride());
+  const Scratch<float> voicing = dsp::voicing(heard, voicing_starts);
+  Scratch<float> cepstra(centres.size() * kCosines.stride());
   kCosines.apply(kMel.at(heard, centres).data(), centres.size(), kMelBands, cepstra.data());
   for (std::size_t i = 0; i < centres.size(); ++i) {
     const int t = centres[i] / PowerTrack::kHop;

@@ -2,7 +2,8 @@
 #pragma once
 
 #include <span>
-#include <vector>
+
+#include "base/scratch.h"
 
 namespace voxgauge::anique {
 
@@ -17,9 +18,9 @@ struct PowerTrack {
   float level_db(int t) const;
   float slope_db(int t) const { return level_db(t) - level_db(t - 2); }
   // The steps at which the slope, times `sign`, peaks at `least_db` or more.
-  std::vector<int> peaks(int sign, float least_db) const;
+  Scratch<int> peaks(int sign, float least_db) const;
 
-  std::vector<float> levels_db;  // Relative to the active speech level.
+  Scratch<float> levels_db;  // Relative to the active speech level.
 };
 
 // 12 mel cepstral coefficients, log power, its slope and voicing, 15 ms before, at, and 15 ms
@@ -30,8 +31,8 @@ inline constexpr int kTransitionFeatures = 3 * 15;
 struct Transitions {
   Transitions(std::span<const float> heard, const PowerTrack& track, int sign);
 
-  std::vector<int> steps;
-  std::vector<float> features;  // [step][kTransitionFeatures]
+  Scratch<int> steps;
+  Scratch<float> features;  // [step][kTransitionFeatures]
 };
 
 }  // namespace voxgauge::anique

@@ -12,10 +12,9 @@ AugmentedModel::AugmentedModel(const ModelFile& file)
       regressor_(load_regressor(file, predistortion_.outputs())),
       deviation_(file.number("deviation")) {}
 
-Rating AugmentedModel::rate(std::span<const float> window, const dsp::SpeechLevel& level,
-                            Scale) const {
-  const Features features = extract_features(analyser_, window, level);
-  std::vector<float> inputs(predistortion_.outputs());
+Rating AugmentedModel::rate(const Speech& speech, Scale) const {
+  const Features features = extract_features(analyser_, speech.samples, speech.level);
+  Scratch<float> inputs(predistortion_.outputs());
   predistortion_.apply(features.values.data(), inputs.data());
   const auto [mos, variance] = regressor_(inputs);
   return {features.speech_s, mos, std::sqrt(std::max(0.0, variance) + deviation_ * deviation_),

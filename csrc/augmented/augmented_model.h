@@ -12,9 +12,8 @@ class AugmentedModel : public Model {
  public:
   explicit AugmentedModel(const ModelFile& file);
 
-  int rate_hz() const override { return p563::kRateHz; }
   std::vector<std::string> parameter_names() const override { return feature_names(); }
-  Rating rate(std::span<const float> window, const dsp::SpeechLevel& level, Scale) const override;
+  Rating rate(const Speech& speech, Scale) const override;
 
  private:
   p563::Analyser analyser_;

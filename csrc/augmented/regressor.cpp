@@ -36,7 +36,7 @@ class KernelMachine {
   }
 
   Regression operator()(std::span<const float> x) const {
-    std::vector<float> kernels(linear_.weights.size());
+    Scratch<float> kernels(linear_.weights.size());
     for (std::size_t m = 0; m < kernels.size(); ++m) {
       const auto square = [](double a, double b) { return (a - b) * (a - b); };
       const float* centre = &centres_.values[m * x.size()];

@@ -23,10 +23,4 @@ struct CacheLineAllocator {
 
 using AlignedVector = std::vector<float, CacheLineAllocator<float>>;
 
-// Room for `size` floats in a work buffer. Buffers only grow, so reuse costs nothing.
-inline float* room_for(AlignedVector& buffer, std::size_t size) {
-  if (buffer.size() < size) buffer.resize(size);
-  return buffer.data();
-}
-
 }  // namespace voxgauge

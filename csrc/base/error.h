@@ -8,7 +8,7 @@ namespace voxgauge {
 
 class Error : public std::runtime_error {
  public:
-  enum class Kind { kArgument, kAudio, kModel };
+  enum class Kind { kArgument, kAudio, kModel, kState };
 
   Error(Kind kind, const std::string& message) : std::runtime_error(message), kind_(kind) {}
   Kind kind() const { return kind_; }

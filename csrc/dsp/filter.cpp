@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "dsp/padding.h"
 #include "dsp/window.h"
 #include "simd/dispatch.h"
 
@@ -50,13 +51,10 @@ Filter Filter::irs_receive(double top_hz) {
   return {response, 127};
 }
 
-std::vector<float> Filter::operator()(std::span<const float> signal) const {
-  thread_local std::vector<float> padded;
-  padded.assign(taps_.size() / 2, 0.f);
-  padded.insert(padded.end(), signal.begin(), signal.end());
-  padded.resize(signal.size() + taps_.size() - 1, 0.f);
-  std::vector<float> output(signal.size());
-  simd::kernels().slide(padded.data(), taps_.data(), taps_.size(), output.size(), output.data());
+Scratch<float> Filter::operator()(std::span<const float> signal) const {
+  const Room<float> padded = with_zeros(signal, taps_.size() / 2, taps_.size() / 2);
+  Scratch<float> output(signal.size());
+  simd::kernels().slide(padded.get(), taps_.data(), taps_.size(), output.size(), output.data());
   return output;
 }
 

@@ -4,9 +4,10 @@
 #include <span>
 #include <vector>
 
-namespace voxgauge::dsp {
+#include "base/scratch.h"
+#include "dsp/audio.h"
 
-inline constexpr int kTelephoneRateHz = 8000;
+namespace voxgauge::dsp {
 
 class Filter {
  public:
@@ -20,7 +21,7 @@ class Filter {
   // The modified IRS receiving response of ITU-T P.830, +12.6 dB at 1 kHz, cut off above `top_hz`.
   static Filter irs_receive(double top_hz);
 
-  std::vector<float> operator()(std::span<const float> signal) const;
+  Scratch<float> operator()(std::span<const float> signal) const;
 
  private:
   std::vector<float> taps_;

@@ -3,25 +3,26 @@
 #include <algorithm>
 #include <array>
 
+#include "dsp/padding.h"
 #include "simd/dispatch.h"
 
 namespace voxgauge::dsp {
 
-std::vector<float> autocorrelations(std::span<const float> signal,
-                                    std::span<const std::int32_t> starts,
-                                    std::span<const float> window, int lags) {
-  std::vector<float> r(starts.size() * lags);
+Scratch<float> autocorrelations(std::span<const float> signal, std::span<const std::int32_t> starts,
+                                std::span<const float> window, int lags) {
+  Scratch<float> r(starts.size() * lags);
   simd::kernels().autocorrelations(
       {signal.data(), std::ssize(signal), 0, 0, int(starts.size()), starts.data()}, window.data(),
       window.size(), lags, r.data());
   return r;
 }
 
-std::vector<float> voicing(std::span<const float> signal, std::span<const std::int32_t> starts) {
+Scratch<float> voicing(std::span<const float> signal, std::span<const std::int32_t> starts) {
   constexpr int kLength = 320, kShortest = 20, kLags = 101;
-  static const std::vector<float> kFlat(kLength, 1.f);
-  const std::vector<float> r = autocorrelations(signal, starts, kFlat, kLags);
-  std::vector<float> best(starts.size(), 0.f);
+  std::array<float, kLength> flat;
+  flat.fill(1);
+  const Scratch<float> r = autocorrelations(signal, starts, flat, kLags);
+  Scratch<float> best(starts.size(), 0.f);
   for (std::size_t t = 0; t < starts.size(); ++t) {
     const float* lags = &r[t * kLags];
     for (int lag = kShortest; lag < kLags; ++lag) {
@@ -54,11 +55,9 @@ void reflection_coefficients(std::span<const float> r, std::span<double> reflect
 void frame_reflection_coefficients(std::span<const float> frame, std::span<double> reflection) {
   // Asking for whole vectors of lags keeps the kernel on its fast path.
   const int lags = (reflection.size() / simd::kMaxLanes + 1) * simd::kMaxLanes;
-  thread_local std::vector<float> padded;
-  padded.assign(frame.begin(), frame.end());
-  padded.resize(frame.size() + lags, 0.f);
+  const Room<float> padded = with_zeros(frame, 0, lags);
   std::array<float, kMaxOrder + simd::kMaxLanes> r;
-  simd::kernels().slide(padded.data(), padded.data(), frame.size(), lags, r.data());
+  simd::kernels().slide(padded.get(), padded.get(), frame.size(), lags, r.data());
   reflection_coefficients(r, reflection);
 }
 

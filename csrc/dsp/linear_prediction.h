@@ -3,7 +3,8 @@
 
 #include <cstdint>
 #include <span>
-#include <vector>
+
+#include "base/scratch.h"
 
 namespace voxgauge::dsp {
 
@@ -11,12 +12,11 @@ inline constexpr int kMaxOrder = 64;
 
 // Lags 0 .. lags - 1 of windowed frames that start at the given samples: [frame][lag]. The window's
 // length is a multiple of 16 up to 512, and at least `lags`.
-std::vector<float> autocorrelations(std::span<const float> signal,
-                                    std::span<const std::int32_t> starts,
-                                    std::span<const float> window, int lags);
+Scratch<float> autocorrelations(std::span<const float> signal, std::span<const std::int32_t> starts,
+                                std::span<const float> window, int lags);
 
 // For 40 ms at 8 kHz from each start, the highest correlation at any pitch from 80 to 400 Hz.
-std::vector<float> voicing(std::span<const float> signal, std::span<const std::int32_t> starts);
+Scratch<float> voicing(std::span<const float> signal, std::span<const std::int32_t> starts);
 
 // Schur's recursion, signed so that the first coefficient is r[1] / r[0]. `r` has one more element
 // than `reflection`, which has at most kMaxOrder. Silence gives zeros.

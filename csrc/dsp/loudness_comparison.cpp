@@ -14,6 +14,7 @@ namespace {
 
 constexpr double kBinHz = 31.25;    // 32 ms frames
 constexpr double kBandBark = 0.42;  // 42 bands below 4 kHz
+constexpr double kTopHz = 7000;
 constexpr double kListeningDbSpl = 79;
 constexpr float kZwickerExponent = 0.23f;
 constexpr float kSonesPerBark = 0.165f;  // Makes a 1 kHz tone at 40 dB SPL about one sone.
@@ -26,7 +27,7 @@ constexpr float kBandFloor = 300, kFrameFloor = 3e5f;
 // Where a frame turns from pause to speech: 15 dB under the listening level.
 constexpr float kSpeechPower = 2.5e6f;
 
-using Grid = std::vector<float>;  // [frame][band]
+using Grid = Scratch<float>;  // [frame][band]
 
 double bark(double hz) { return 7 * std::asinh(hz / 650); }
 
@@ -41,8 +42,8 @@ struct BarkBands {
   std::vector<int> edges;
   std::vector<float> width, density, threshold, loudness;
 
-  BarkBands(int rate_hz, double top_hz) {
-    const int last = std::min(top_hz, rate_hz / 2.0) / kBinHz;
+  explicit BarkBands(int rate_hz) {
+    const int last = std::min(kTopHz, rate_hz / 2.0) / kBinHz;
     for (int low = 2; low < last; low = edges.back()) {
       const double high_hz = 650 * std::sinh((bark(low * kBinHz) + kBandBark) / 7);
       const int high = std::clamp<int>(std::lround(high_hz / kBinHz), low + 1, last);
@@ -59,13 +60,13 @@ struct BarkBands {
   std::size_t size() const { return width.size(); }
 };
 
-void raise(std::vector<float>& values, float exponent) {
+void raise(Scratch<float>& values, float exponent) {
   if (exponent != 1) simd::kernels().raise(values.data(), values.size(), exponent);
 }
 
 Grid bark_powers(std::span<const float> signal, int rate_hz, const Spectrogram& spectrogram,
                  const BarkBands& bands, int frames, const std::int32_t* lags) {
-  std::vector<float> levelled(signal.size());
+  Scratch<float> levelled(signal.size());
   normalise(signal, speech_level(signal, rate_hz), levelled.data());
   Grid powers(frames * bands.size());
   spectrogram.compute(levelled, frames, powers.data(), bands.size(), lags);
@@ -86,7 +87,7 @@ float frame_power(const float* frame, const BarkBands& bands) {
 
 // Gives the reference the long-term spectrum of the degraded speech.
 void equalise(Grid& reference, const Grid& degraded, const BarkBands& bands, float range_db) {
-  std::vector<double> wanted(bands.size(), kTiny), actual = wanted;
+  Scratch<double> wanted(bands.size(), kTiny), actual = wanted;
   for (std::size_t i = 0; i < reference.size(); i += bands.size()) {
     if (frame_power(&reference[i], bands) < kSpeechPower) continue;
     for (std::size_t b = 0; b < bands.size(); ++b) {
@@ -159,9 +160,11 @@ Comparison compare_loudness(std::span<const float> reference, std::span<const fl
     throw Error(Error::Kind::kArgument, "the loudness comparison works at 8000 or 16000 Hz, not " +
                                             std::to_string(rate_hz));
   }
-  const BarkBands bands(rate_hz, settings.top_hz);
-  const int size = rate_hz / kBinHz;
-  const Spectrogram spectrogram({size, size / 2, {size}, bands.edges});
+  static const BarkBands kBands[] = {BarkBands(8000), BarkBands(16000)};
+  static const Spectrogram kSpectrograms[] = {Spectrogram({256, 128, {256}, kBands[0].edges}),
+                                              Spectrogram({512, 256, {512}, kBands[1].edges})};
+  const BarkBands& bands = kBands[rate_hz == 16000];
+  const Spectrogram& spectrogram = kSpectrograms[rate_hz == 16000];
   const int frames = spectrogram.frames(degraded.size());
   if (frames == 0 || (!lags.empty() && std::ssize(lags) != frames)) {
     throw Error(Error::Kind::kArgument,

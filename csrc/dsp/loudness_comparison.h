@@ -4,7 +4,8 @@
 
 #include <cstdint>
 #include <span>
-#include <vector>
+
+#include "base/scratch.h"
 
 namespace voxgauge::dsp {
 
@@ -15,7 +16,6 @@ struct Norms {
 
 // The defaults suit a true reference.
 struct ComparisonSettings {
-  float top_hz = 7000;         // Bands end here, or at Nyquist.
   float equalisation_db = 10;  // Long-term colouring forgiven in each band.
   float gain_range_db = 7;     // Slow changes of gain forgiven.
   float dead_zone = 0.25f;     // Share of the smaller loudness that is masked.
@@ -27,7 +27,7 @@ struct ComparisonSettings {
 };
 
 struct Disturbance {
-  std::vector<float> frames;  // In sones, for 32 ms frames centred on each 16 ms hop.
+  Scratch<float> frames;  // In sones, for 32 ms frames centred on each 16 ms hop.
   float pooled = 0;
 };
 

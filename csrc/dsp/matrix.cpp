@@ -22,6 +22,7 @@ void Matrix::apply(const float* input, int rows, std::ptrdiff_t input_stride, fl
       .input = input,
       .weights = weights_.data(),
       .bias = bias_.data(),
+      .weight_step = 1,
       .skip = nullptr,
       .output = output,
       .time_taps = 1,

@@ -1,7 +1,6 @@
 #include "dsp/modulation_spectrum.h"
 
 #include <algorithm>
-#include <numeric>
 
 #include "dsp/window.h"
 #include "simd/dispatch.h"
@@ -38,17 +37,14 @@ ModulationSpectrum::ModulationSpectrum(int rate_hz, double top_band_hz, double t
     const double b = w / kQ * angle / std::sin(angle), a0 = 1 + b + w * w;
     bank_.b0[i] = b / a0, bank_.a1[i] = (2 * w * w - 2) / a0, bank_.a2[i] = (1 - b + w * w) / a0;
   }
-  const std::vector<float> window = make_window(Window::kHamming, Bank::kFrame);
-  const float norm =
-      std::sqrt(std::inner_product(window.begin(), window.end(), window.begin(), 0.0));
-  std::ranges::transform(window, bank_.window, [&](float value) { return value / norm; });
+  std::ranges::copy(make_unit_window(Window::kHamming, Bank::kFrame), bank_.window);
 }
 
-std::vector<ModulationSpectrum::Frame> ModulationSpectrum::operator()(
+Scratch<ModulationSpectrum::Frame> ModulationSpectrum::operator()(
     std::span<const float> signal) const {
   const std::size_t milliseconds = signal.size() / bank_.samples_per_ms;
   if (milliseconds < Bank::kFrame) return {};
-  std::vector<Frame> frames((milliseconds - Bank::kFrame) / Bank::kHop + 1);
+  Scratch<Frame> frames((milliseconds - Bank::kFrame) / Bank::kHop + 1);
   simd::kernels().modulation(bank_, signal.data(), frames.size(), &frames[0].values);
   return frames;
 }

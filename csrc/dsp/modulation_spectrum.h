@@ -4,8 +4,8 @@
 
 #include <array>
 #include <span>
-#include <vector>
 
+#include "base/scratch.h"
 #include "simd/kernels.h"
 
 namespace voxgauge::dsp {
@@ -30,7 +30,7 @@ class ModulationSpectrum {
   const std::array<double, kFilters>& filters_hz() const { return filters_hz_; }
 
   // Whole frames only: frame t starts at 64t ms.
-  std::vector<Frame> operator()(std::span<const float> signal) const;
+  Scratch<Frame> operator()(std::span<const float> signal) const;
 
  private:
   std::array<double, kBands> bands_hz_;

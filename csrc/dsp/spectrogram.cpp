@@ -1,17 +1,15 @@
 #include "dsp/spectrogram.h"
 
 #include <algorithm>
-#include <cmath>
-#include <numeric>
+#include <bit>
 
-#include "base/aligned_vector.h"
 #include "base/error.h"
 #include "simd/dispatch.h"
 
 namespace voxgauge::dsp {
 namespace {
 
-constexpr int kMaxFftSize = 4096, kMaxWindows = 4;
+constexpr int kMaxWindows = 4;
 
 bool is_valid(const Spectrogram::Settings& s) {
   const auto& edges = s.band_edges;
@@ -19,11 +17,11 @@ bool is_valid(const Spectrogram::Settings& s) {
     if (edges[i] >= edges[i + 1]) return false;
   }
   const auto fits = [&](int length) { return length >= 4 && length <= s.fft_size; };
-  return s.fft_size > 0 && s.fft_size <= kMaxFftSize && s.fft_size % simd::kMaxLanes == 0 &&
-         s.hop > 0 && s.hop <= s.fft_size && !s.window_lengths.empty() &&
-         s.window_lengths.size() <= kMaxWindows && std::ranges::all_of(s.window_lengths, fits) &&
-         !edges.empty() && edges.size() % 2 == 0 && edges.front() >= 1 &&
-         edges.back() <= s.fft_size / 2 && std::ranges::is_sorted(edges);
+  return s.fft_size >= simd::kMinFftSize && s.fft_size <= simd::kMaxFftSize &&
+         std::has_single_bit(unsigned(s.fft_size)) && s.hop > 0 && s.hop <= s.fft_size &&
+         !s.window_lengths.empty() && s.window_lengths.size() <= kMaxWindows &&
+         std::ranges::all_of(s.window_lengths, fits) && !edges.empty() && edges.size() % 2 == 0 &&
+         edges.front() >= 1 && edges.back() <= s.fft_size / 2 && std::ranges::is_sorted(edges);
 }
 
 }  // namespace
@@ -35,13 +33,10 @@ Spectrogram::Spectrogram(Settings settings) : settings_(std::move(settings)) {
   windows_.resize(windows() * settings_.fft_size);
   for (int w = 0; w < windows(); ++w) {
     const int length = settings_.window_lengths[w];
-    const std::vector<float> window = make_window(settings_.shape, length);
-    const float norm =
-        std::sqrt(std::inner_product(window.begin(), window.end(), window.begin(), 0.0));
-    std::ranges::transform(window,
-                           &windows_[w * settings_.fft_size + (settings_.fft_size - length) / 2],
-                           [&](float value) { return value / norm; });
+    std::ranges::copy(make_unit_window(settings_.shape, length),
+                      &windows_[w * settings_.fft_size + (settings_.fft_size - length) / 2]);
   }
+  for (float& value : windows_) value *= std::sqrt(settings_.gain);
 }
 
 std::vector<int> Spectrogram::single_bins(int low, int high) {
@@ -57,15 +52,15 @@ void Spectrogram::compute(std::span<const float> signal, int frames, float* out,
       stride);
 }
 
-std::vector<float> Spectrogram::operator()(std::span<const float> signal) const {
-  std::vector<float> values(std::size_t(frames(signal.size())) * bands() * windows());
+Scratch<float> Spectrogram::operator()(std::span<const float> signal) const {
+  Scratch<float> values(std::size_t(frames(signal.size())) * bands() * windows());
   compute(signal, frames(signal.size()), values.data(), bands() * windows());
   return values;
 }
 
-std::vector<float> Spectrogram::at(std::span<const float> signal,
-                                   std::span<const std::int32_t> centres) const {
-  std::vector<float> values(centres.size() * bands() * windows());
+Scratch<float> Spectrogram::at(std::span<const float> signal,
+                               std::span<const std::int32_t> centres) const {
+  Scratch<float> values(centres.size() * bands() * windows());
   run({signal.data(), std::ssize(signal), -settings_.fft_size / 2, 0, int(centres.size()),
        centres.data()},
       values.data(), bands() * windows());
@@ -74,12 +69,11 @@ std::vector<float> Spectrogram::at(std::span<const float> signal,
 
 void Spectrogram::run(const simd::Framing& framing, float* out, std::ptrdiff_t stride) const {
   const Settings& s = settings_;
-  thread_local AlignedVector buffer;
-  float* scratch = room_for(buffer, (2 * s.fft_size + windows() * bands()) * simd::kMaxLanes);
-  simd::kernels().band_powers(
-      framing,
-      {windows_.data(), s.band_edges.data(), s.fft_size, windows(), bands(), s.log_floor, scratch},
-      out, stride);
+  const auto room = room_for((2 * s.fft_size + windows() * bands()) * simd::kMaxLanes);
+  simd::kernels().band_powers(framing,
+                              {windows_.data(), s.band_edges.data(), s.fft_size, windows(), bands(),
+                               s.log_floor, room.get()},
+                              out, stride);
 }
 
 }  // namespace voxgauge::dsp

@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "base/scratch.h"
 #include "dsp/window.h"
 #include "simd/kernels.h"
 
@@ -18,6 +19,7 @@ class Spectrogram {
     std::vector<int> band_edges;  // For each band: its first bin, and the one after its last.
     float log_floor = 0;          // If positive, values are ln(power + log_floor).
     Window shape = Window::kHann;
+    float gain = 1;  // On the power.
   };
 
   // Band edges that make a band of each bin from `low` up to, but not, `high`.
@@ -37,8 +39,8 @@ class Spectrogram {
                const std::int32_t* lags = nullptr) const;
 
   // The same values for every frame, or for frames centred on the given samples.
-  std::vector<float> operator()(std::span<const float> signal) const;
-  std::vector<float> at(std::span<const float> signal, std::span<const std::int32_t> centres) const;
+  Scratch<float> operator()(std::span<const float> signal) const;
+  Scratch<float> at(std::span<const float> signal, std::span<const std::int32_t> centres) const;
 
  private:
   void run(const simd::Framing& framing, float* out, std::ptrdiff_t stride) const;

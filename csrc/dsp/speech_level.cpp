@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "base/aligned_vector.h"
+#include "base/scratch.h"
 #include "simd/dispatch.h"
 
 namespace voxgauge::dsp {
@@ -36,8 +36,7 @@ SpeechLevel speech_level(std::span<const float> signal, int rate_hz) {
   const simd::Kernels& kernels = simd::kernels();
   const float offset = kernels.moments(signal.data(), signal.size()).sum / signal.size();
 
-  thread_local AlignedVector buffer;
-  const std::span envelope(room_for(buffer, blocks), blocks);
+  Scratch<float> envelope(blocks);
   const double energy =
       kernels.block_magnitudes(signal.data(), blocks, block, offset, envelope.data());
   const double mean_power = energy / (blocks * block);

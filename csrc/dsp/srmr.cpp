@@ -15,6 +15,12 @@ constexpr int kBands = ModulationSpectrum::kBands, kFilters = ModulationSpectrum
 constexpr int kSpeechFilters = 4;
 constexpr float kNormalisedRange = 1e-3f;
 
+// The bands divide the way from 125 Hz to Nyquist into 23 steps, and stop one short.
+ModulationSpectrum design(int rate_hz, double top_filter_hz) {
+  const double low = 125 + kErbCornerHz, high = rate_hz / 2 + kErbCornerHz;
+  return {rate_hz, low * std::pow(high / low, 22.0 / 23) - kErbCornerHz, top_filter_hz};
+}
+
 float loudest_filter(std::span<const ModulationSpectrum::Frame> frames) {
   float peak = 0;
   for (const auto& frame : frames) {
@@ -32,12 +38,11 @@ double srmr(std::span<const float> signal, int rate_hz, bool normalised) {
     throw Error(Error::Kind::kArgument,
                 "SRMR works at 8000 or 16000 Hz, not " + std::to_string(rate_hz));
   }
-  // The bands divide the way from 125 Hz to Nyquist into 23 steps, and stop one short.
-  const double low = 125 + kErbCornerHz, high = rate_hz / 2 + kErbCornerHz;
-  const ModulationSpectrum spectrum(rate_hz, low * std::pow(high / low, 22.0 / 23) - kErbCornerHz,
-                                    normalised ? 30 : 128);
+  static const ModulationSpectrum kSpectra[2][2] = {{design(8000, 128), design(8000, 30)},
+                                                    {design(16000, 128), design(16000, 30)}};
+  const ModulationSpectrum& spectrum = kSpectra[rate_hz == 16000][normalised];
   const SpeechLevel level = speech_level(signal, rate_hz);
-  std::vector<float> levelled(signal.size());
+  Scratch<float> levelled(signal.size());
   normalise(signal, level, levelled.data());
   const auto frames = spectrum(levelled);
   if (frames.empty() || level.power == 0) return NAN;

@@ -30,25 +30,21 @@ float noise_threshold(std::span<const float> powers) {
 }  // namespace
 
 VoiceActivity::VoiceActivity(std::span<const float> signal) {
-  std::vector<float> powers = frame_powers(signal, kFrame);
+  Scratch<float> powers = frame_powers(signal, kFrame);
   active.assign(powers.size(), false);
   if (powers.empty()) return;
   const float floor = std::ranges::max(powers) * kRange;
   for (float& power : powers) power = std::max(power, floor);
   // A steady sound has nothing that stands out, wherever the iteration settles.
-  std::vector<float> sorted = powers;
+  Scratch<float> sorted = powers;
   const float threshold =
       std::max(noise_threshold(powers), kLeastContrast * quantile(sorted, 0.02));
 
-  for (int start = 0, frames = powers.size(); start < frames; ++start) {
-    int end = start;
-    while (end < frames && powers[end] > threshold) ++end;
-    if (end - start > kLongestBurst) {
-      if (sections.empty() || start - sections.back().end > kLongestGap)
-        sections.push_back({start, end});
-      sections.back().end = end;
-    }
-    start = end;
+  for (const Run burst : runs_where(powers.size(), [&](int t) { return powers[t] > threshold; })) {
+    if (burst.size() <= kLongestBurst) continue;
+    if (sections.empty() || burst.start - sections.back().end > kLongestGap)
+      sections.push_back(burst);
+    sections.back().end = burst.end;
   }
   for (const auto [start, end] : sections) {
     std::fill(&active[start], &active[start] + (end - start), true);

@@ -2,16 +2,15 @@
 #pragma once
 
 #include <span>
-#include <vector>
+
+#include "dsp/gaps.h"
 
 namespace voxgauge::dsp {
 
 struct VoiceActivity {
   static constexpr int kFrame = 32;  // 4 ms
 
-  struct Section {
-    int start, end;  // In frames.
-  };
+  using Section = Run;  // In frames.
 
   explicit VoiceActivity(std::span<const float> signal);
 
@@ -24,8 +23,8 @@ struct VoiceActivity {
     return sections.empty() ? Section{} : Section{sections.front().start, sections.back().end};
   }
 
-  std::vector<Section> sections;
-  std::vector<char> active;  // For each frame.
+  Scratch<Section> sections;
+  Scratch<char> active;  // For each frame.
   int active_frames = 0;
 };
 

@@ -3,6 +3,7 @@
 
 #include <cmath>
 #include <numbers>
+#include <numeric>
 #include <vector>
 
 namespace voxgauge::dsp {
@@ -18,6 +19,15 @@ inline std::vector<float> make_window(Window shape, int length) {
     const double c = std::cos(2 * std::numbers::pi * (n + 0.5) / length);
     window[n] = a[0] + a[1] * c + a[2] * (2 * c * c - 1) + a[3] * (4 * c * c - 3) * c;
   }
+  return window;
+}
+
+// Scaled so that white noise keeps its power under it.
+inline std::vector<float> make_unit_window(Window shape, int length) {
+  std::vector<float> window = make_window(shape, length);
+  const float norm =
+      std::sqrt(std::inner_product(window.begin(), window.end(), window.begin(), 0.0));
+  for (float& value : window) value /= norm;
   return window;
 }
 

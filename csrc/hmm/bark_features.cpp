@@ -27,10 +27,10 @@ const dsp::Spectrogram& half_barks() {
 }
 
 void subtract_mean(std::span<float> energies) {
-  std::vector<float> totals;
+  Scratch<float> totals;
   for (std::size_t i = 0; i < energies.size(); i += kBands)
     totals.push_back(std::reduce(&energies[i], &energies[i] + kBands));
-  std::vector<float> sorted = totals;
+  Scratch<float> sorted = totals;
   const float median = dsp::quantile(sorted, 0.5);
   dsp::Mean means[kBands];
   for (std::size_t t = 0; t < totals.size(); ++t) {
@@ -44,8 +44,8 @@ void subtract_mean(std::span<float> energies) {
 
 }  // namespace
 
-std::vector<float> BarkFeatures::operator()(std::span<const float> window) const {
-  std::vector<float> energies = half_barks()(window);
+Scratch<float> BarkFeatures::operator()(std::span<const float> window) const {
+  Scratch<float> energies = half_barks()(window);
   const int* edges = half_barks().settings().band_edges.data();
   for (std::size_t i = 0; i < energies.size(); i += kBands) {
     for (int b = 0; b < kBands; ++b)
@@ -55,7 +55,7 @@ std::vector<float> BarkFeatures::operator()(std::span<const float> window) const
   if (remove_mean) subtract_mean(energies);
 
   const std::ptrdiff_t frames = energies.size() / kBands;
-  std::vector<float> features(frames * dimensions());
+  Scratch<float> features(frames * dimensions());
   for (std::ptrdiff_t t = 0; t < frames; ++t) {
     const float *now = &energies[t * kBands], *before = t > 0 ? now - kBands : now,
                 *after = t + 1 < frames ? now + kBands : now;

@@ -3,7 +3,8 @@
 #pragma once
 
 #include <span>
-#include <vector>
+
+#include "base/scratch.h"
 
 namespace voxgauge::hmm {
 
@@ -18,7 +19,7 @@ struct BarkFeatures {
 
   int dimensions() const { return kBands * (1 + differences); }
   // [frame][dimensions], for a normalised window at 8 kHz.
-  std::vector<float> operator()(std::span<const float> window) const;
+  Scratch<float> operator()(std::span<const float> window) const;
 };
 
 }  // namespace voxgauge::hmm

@@ -46,23 +46,23 @@ std::vector<std::string> HmmModel::class_names() const {
   return {kClassNames.begin(), kClassNames.end()};
 }
 
-Rating HmmModel::rate(std::span<const float> window, const dsp::SpeechLevel&, Scale) const {
+Rating HmmModel::rate(const Speech& speech, Scale) const {
   const std::size_t dimensions = features_.dimensions();
-  std::vector<float> frames = features_(window);
+  Scratch<float> frames = features_(speech.samples);
   for (std::size_t i = 0; i < frames.size(); i += dimensions) {
     for (std::size_t d = 0; d < dimensions; ++d)
       frames[i + d] = (frames[i + d] - mean_[d]) * scale_[d];
   }
-  const std::vector<float> terms = terms_of(frames, dimensions, full_);
+  const Scratch<float> terms = terms_of(frames, dimensions, full_);
   const double weight = sharpness_ > 0 ? sharpness_ * dimensions / frames.size() : 1;
-  std::vector<double> shares;
+  Scratch<double> shares;
   for (const QualityClass& c : classes_)
     shares.push_back(weight * c.model.log_likelihood(terms) + c.log_prior);
   const double most = std::ranges::max(shares);
   double total = 0;
   for (double& share : shares) total += share = std::exp(share - most);
 
-  Rating rating{dsp::VoiceActivity(window).speech_s(), 0, deviation_};
+  Rating rating{dsp::VoiceActivity(speech.samples).speech_s(), 0, deviation_};
   for (std::size_t i = 0; i < classes_.size(); ++i) {
     rating.classes[classes_[i].index] = shares[i] / total;
     rating.mos += shares[i] / total * classes_[i].mos;

@@ -12,9 +12,8 @@ class HmmModel : public Model {
  public:
   explicit HmmModel(const ModelFile& file);
 
-  int rate_hz() const override { return 8000; }
   std::vector<std::string> class_names() const override;
-  Rating rate(std::span<const float> window, const dsp::SpeechLevel&, Scale) const override;
+  Rating rate(const Speech& speech, Scale) const override;
 
  private:
   struct QualityClass {

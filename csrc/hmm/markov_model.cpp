@@ -48,8 +48,8 @@ int term_count(int dimensions, bool full) {
   return dimensions + (full ? dimensions * (dimensions + 1) / 2 : dimensions);
 }
 
-std::vector<float> terms_of(std::span<const float> frames, int dimensions, bool full) {
-  std::vector<float> terms(frames.size() / dimensions * term_count(dimensions, full));
+Scratch<float> terms_of(std::span<const float> frames, int dimensions, bool full) {
+  Scratch<float> terms(frames.size() / dimensions * term_count(dimensions, full));
   float* out = terms.data();
   for (std::size_t first = 0; first < frames.size(); first += dimensions) {
     const float* x = &frames[first];
@@ -107,11 +107,10 @@ void MarkovModel::emit(std::span<const float> values, float* scores, std::ptrdif
 
 double MarkovModel::log_likelihood(std::span<const float> values) const {
   const std::ptrdiff_t frames = values.size() / terms();
-  thread_local AlignedVector scores, emissions;
-  emit(values, room_for(scores, kBatch * scorer_.stride()), 0,
-       room_for(emissions, frames * width_));
+  const auto scores = room_for(kBatch * scorer_.stride()), emissions = room_for(frames * width_);
+  emit(values, scores.get(), 0, emissions.get());
   return simd::kernels().propagate(
-      {log_starts_.data(), forward_.data(), emissions.data(), nullptr, frames, width_, width_});
+      {log_starts_.data(), forward_.data(), emissions.get(), nullptr, frames, width_, width_});
 }
 
 void MarkovModel::accumulate(std::span<const float> values, Statistics& statistics) const {
@@ -122,8 +121,8 @@ void MarkovModel::accumulate(std::span<const float> values, Statistics& statisti
   statistics.moments.resize(std::size_t(terms() + 1) * components_ * states_);
   if (frames == 0) return;
   const simd::Kernels& kernels = simd::kernels();
-  thread_local AlignedVector buffer;
-  float* scores = room_for(buffer, frames * columns);
+  const auto room = room_for(frames * columns);
+  float* scores = room.get();
   AlignedVector emissions(size), alpha(size), beta(size), gamma(size);
   emit(values, scores, columns, emissions.data());
   statistics.log_likelihood +=

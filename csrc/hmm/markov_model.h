@@ -8,6 +8,7 @@
 #include <span>
 #include <vector>
 
+#include "base/scratch.h"
 #include "dsp/matrix.h"
 #include "model/model_file.h"
 
@@ -16,7 +17,7 @@ namespace voxgauge::hmm {
 int term_count(int dimensions, bool full);
 
 // [frame][term], from [frame][dimension]. Products are in the order of the upper triangle's rows.
-std::vector<float> terms_of(std::span<const float> frames, int dimensions, bool full);
+Scratch<float> terms_of(std::span<const float> frames, int dimensions, bool full);
 
 // Expected counts, summed over the sequences given to MarkovModel::accumulate.
 struct Statistics {

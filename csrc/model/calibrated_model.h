@@ -15,8 +15,8 @@ class CalibratedModel : public Model {
   std::vector<Scale> scales() const override { return {Scale::kCalibrated}; }
   std::vector<std::string> parameter_names() const override { return base_->parameter_names(); }
   std::vector<std::string> class_names() const override { return base_->class_names(); }
-  Rating rate(std::span<const float> window, const dsp::SpeechLevel& level, Scale) const override {
-    return base_->rate(window, level, base_scale_);
+  Rating rate(const Speech& speech, Scale) const override {
+    return base_->rate(speech, base_scale_);
   }
   std::vector<std::string> flags(double duration_s, const dsp::SpeechLevel& level) const override {
     return base_->flags(duration_s, level);

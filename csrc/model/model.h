@@ -2,12 +2,13 @@
 #pragma once
 
 #include <array>
-#include <cstddef>
+#include <bitset>
 #include <memory>
 #include <span>
 #include <string>
 #include <vector>
 
+#include "dsp/audio.h"
 #include "dsp/speech_level.h"
 
 namespace voxgauge {
@@ -18,13 +19,27 @@ const char* name_of(Scale scale);
 // Throws if there is no such scale.
 Scale scale_named(const std::string& name);
 
+enum class CauseKind { kNoise, kInterruptions, kDistortion, kEcho, kBandwidth };
+inline constexpr std::array kCauseNames = {"noise", "interruptions", "distortion", "echo",
+                                           "bandwidth"};
+
+// What a model rates: 0.5 to 12 s with no DC offset and an active power of one.
+struct Speech : dsp::Audio {
+  dsp::SpeechLevel level;  // What it had before.
+};
+
 struct Rating {
-  double speech_s = 0;  // Zero if the window holds no speech, and then the rest means nothing.
+  static constexpr int kStepMs = 40;
+  double speech_s = 0;  // Zero if there was nothing to measure, and then the rest means nothing.
   double mos = 0;
   double deviation = 0;  // Standard deviation of a listening test's MOS around `mos`.
   // The values of the model's parameter_names(), and the weight of each of its class_names().
   std::array<float, 319> parameters{};
   std::array<float, 16> classes{};
+  // From a method that can tell: the MOS lost to each cause, and the steps in which a decoder
+  // concealed a loss. Step t is centred on t * kStepMs.
+  std::array<float, kCauseNames.size()> costs{};
+  std::bitset<320> concealed{};
 };
 
 // A score as users get it, with its 90 % prediction interval.
@@ -42,23 +57,21 @@ class Model {
   const std::string& id() const { return id_; }
   const std::string& method() const { return method_; }
 
-  virtual int rate_hz() const = 0;
+  // The highest rate that it takes.
+  virtual int rate_hz() const { return dsp::kTelephoneRateHz; }
   // The first is the default.
   virtual std::vector<Scale> scales() const { return {Scale::kNarrowband}; }
   virtual std::vector<std::string> parameter_names() const { return {}; }
   virtual std::vector<std::string> class_names() const { return {}; }
 
-  // Rates one window of 0.5 to 12 s at rate_hz(). It has no DC offset and an active power of one;
-  // `level` is what it had before.
-  virtual Rating rate(std::span<const float> window, const dsp::SpeechLevel& level,
-                      Scale scale) const = 0;
+  virtual Rating rate(const Speech& speech, Scale scale) const = 0;
 
   // Of a window, or of pooled windows.
   virtual Estimate estimate(const Rating& rating) const {
     return Estimate::around(rating.mos, rating.deviation, 1, 5);
   }
 
-  // The ways in which a rated recording lies outside the range that the method is defined for.
+  // In words, the ways in which a rated recording lies outside the method's range.
   virtual std::vector<std::string> flags(double /*duration_s*/, const dsp::SpeechLevel&) const {
     return {};
   }

@@ -4,7 +4,8 @@
 
 #include <algorithm>
 
-#include "base/aligned_vector.h"
+#include "base/scratch.h"
+#include "simd/kernels.h"
 
 namespace voxgauge::net {
 
@@ -17,36 +18,40 @@ struct Border {
   int rows = 0, columns = 0;
 };
 
+template <class Value = float>
 class FeatureMap {
  public:
   // Zeroes the border and leaves the inside to be written.
-  void reset(int rows, Shape shape, Border border) {
-    rows_ = rows, shape_ = shape, border_ = border;
-    float* data = room_for(storage_, (rows + 2 * border.rows) * stride());
-    float* const end = data + (rows + 2 * border.rows) * stride();
+  FeatureMap(int rows, Shape shape, Border border)
+      : rows_(rows), shape_(shape), border_(border), storage_(room_for<Value>(storage_size())) {
+    Value* next = storage();
     for (int t = 0; t < rows; ++t) {
-      std::fill(data, row(t), 0.f);
-      data = row(t) + shape.columns * shape.channels;
+      std::fill(next, row(t), Value{});
+      next = row(t) + shape.columns * shape.channels;
     }
-    std::fill(data, end, 0.f);
+    std::fill(next, storage() + storage_size(), Value{});
   }
 
   int rows() const { return rows_; }
   Shape shape() const { return shape_; }
+  Border border() const { return border_; }
   std::ptrdiff_t stride() const { return (shape_.columns + 2 * border_.columns) * shape_.channels; }
   // The first value inside the border.
-  float* row(int t) { return storage_.data() + offset(t); }
-  const float* row(int t) const { return storage_.data() + offset(t); }
-
- private:
-  std::ptrdiff_t offset(int t) const {
-    return (border_.rows + t) * stride() + border_.columns * shape_.channels;
+  Value* row(int t) const {
+    return storage() + (border_.rows + t) * stride() + border_.columns * shape_.channels;
   }
 
-  AlignedVector storage_;
-  int rows_ = 0;
+  // With the border, and rounded up to whole vectors.
+  Value* storage() const { return storage_.get(); }
+  std::size_t storage_size() const {
+    return ((rows_ + 2 * border_.rows) * stride() / simd::kMaxLanes + 1) * simd::kMaxLanes;
+  }
+
+ private:
+  int rows_;
   Shape shape_;
   Border border_;
+  Room<Value> storage_;
 };
 
 }  // namespace voxgauge::net

@@ -1,5 +1,8 @@
 #include "net/layer.h"
 
+#include <cmath>
+#include <optional>
+
 #include "simd/dispatch.h"
 
 namespace voxgauge::net {
@@ -11,7 +14,7 @@ constexpr int kMaxRowSize = 16384;
 
 }  // namespace
 
-Layer::Layer(const ModelFile& file, const std::string& name, Shape input) {
+Layer::Layer(const ModelFile& file, const std::string& name, Shape input, Precision precision) {
   const Tensor& weights = file.tensor(name + ".weights", 4);
   const Tensor& bias = file.tensor(name + ".bias", 1);
   const std::vector<int> geometry = file.integers(name + ".geometry");
@@ -38,16 +41,36 @@ Layer::Layer(const ModelFile& file, const std::string& name, Shape input) {
 
   weights_.assign(weights.values.begin(), weights.values.end());
   bias_.assign(bias.values.begin(), bias.values.end());
+  if (precision == Precision::kFloat) return;
+  require(!residual_ && column_taps_ * input.channels % 2 == 0, misfit);
+  round_weights();
 }
 
-void Layer::apply(const FeatureMap& input, FeatureMap& output, Border border) const {
+// With steps no finer than this, a sum of 32 bits holds any output up to 512.
+void Layer::round_weights() {
+  constexpr float kFinestStep = 1.f / 16384;
+  weight_step_ = kFinestStep;
+  for (const float w : weights_) weight_step_ = std::max(weight_step_, std::abs(w) / 32767);
+  const std::size_t channels = output_.channels;
+  fixed_weights_.resize(weights_.size());
+  for (std::size_t i = 0; i < weights_.size(); ++i) {
+    const std::size_t input = i / channels, channel = i % channels;
+    fixed_weights_[(input / 2 * channels + channel) * 2 + input % 2] =
+        std::lrint(weights_[i] / weight_step_);
+  }
+  weights_ = {};
+}
+
+template <class Output, class Input>
+FeatureMap<Output> Layer::apply(const FeatureMap<Input>& input, Border border) const {
   const int channels = input.shape().channels;
-  output.reset((input.rows() + time_stride_ - 1) / time_stride_, output_, border);
-  simd::kernels().convolve({
+  FeatureMap<Output> output((input.rows() + time_stride_ - 1) / time_stride_, output_, border);
+  simd::Convolution<Input, Output> convolution{
       .input = input.row(-padding_.rows) - padding_.columns * channels,
-      .weights = weights_.data(),
+      .weights = nullptr,
       .bias = bias_.data(),
-      .skip = residual_ ? input.row(0) : nullptr,
+      .weight_step = weight_step_,
+      .skip = nullptr,
       .output = output.row(0),
       .time_taps = time_taps_,
       .span = column_taps_ * channels,
@@ -59,14 +82,29 @@ void Layer::apply(const FeatureMap& input, FeatureMap& output, Border border) co
       .column_stride = column_stride_ * channels,
       .output_row_stride = output.stride(),
       .relu = relu_,
-  });
+  };
+  const simd::Kernels& kernels = simd::kernels();
+  if constexpr (std::is_same_v<Input, float>) {
+    convolution.weights = weights_.data();
+    convolution.skip = residual_ ? input.row(0) : nullptr;
+    kernels.convolve(convolution);
+  } else {
+    convolution.weights = fixed_weights_.data();
+    if constexpr (std::is_same_v<Output, float>) {
+      kernels.convolve_from_fixed(convolution);
+    } else {
+      kernels.convolve_fixed(convolution);
+    }
+  }
+  return output;
 }
 
-Stack::Stack(const ModelFile& file, const std::string& name, Shape input) {
+Stack::Stack(const ModelFile& file, const std::string& name, Shape input, Precision precision)
+    : precision_(precision) {
   const auto next = [&] { return name + "." + std::to_string(layers_.size()); };
   do {
     require(layers_.size() < kMaxLayers, "has too many layers in '" + name + "'");
-    input = layers_.emplace_back(file, next(), input).output_shape();
+    input = layers_.emplace_back(file, next(), input, precision).output_shape();
   } while (file.has_tensor(next() + ".weights"));
 }
 
@@ -76,11 +114,20 @@ std::int64_t Stack::time_stride() const {
   return stride;
 }
 
-void Stack::apply(FeatureMap& map, FeatureMap& spare) const {
-  for (std::size_t i = 0; i < layers_.size(); ++i) {
-    layers_[i].apply(map, spare, i + 1 < layers_.size() ? layers_[i + 1].padding() : Border{});
-    std::swap(map, spare);
+template <class Value>
+FeatureMap<> Stack::run(const FeatureMap<Value>& input, Border border) const {
+  std::optional<FeatureMap<Value>> hidden;
+  for (std::size_t i = 0; i + 1 < layers_.size(); ++i) {
+    hidden = layers_[i].apply<Value>(hidden ? *hidden : input, layers_[i + 1].padding());
   }
+  return layers_.back().apply<float>(hidden ? *hidden : input, border);
+}
+
+FeatureMap<> Stack::operator()(const FeatureMap<>& input, Border border) const {
+  if (precision_ == Precision::kFloat) return run(input, border);
+  const FeatureMap<simd::Fixed> rounded(input.rows(), input.shape(), input.border());
+  simd::kernels().to_fixed(input.storage(), input.storage_size(), rounded.storage());
+  return run(rounded, border);
 }
 
 }  // namespace voxgauge::net

@@ -1,34 +1,31 @@
-// Inference for the `neural` method. Its twin for training is voxgauge/training/network.py.
+// Inference for the `neural` method. Its twin for training is voxgauge/training/neural/network.py.
 //
 //   spectra ---- spectral ---+                  +- frames -- P(speech) per step
 //                            +- sum -- context -+                |
 //   excitation - excitation -+                  +----------- pooling -- head -- outputs
 #pragma once
 
-#include <span>
-
-#include "model/model_file.h"
-#include "net/front_end.h"
 #include "net/layer.h"
+#include "net/spectra.h"
 
 namespace voxgauge::net {
 
 struct Prediction {
-  float mos[2];            // Wideband and narrowband, not yet limited to the scale.
-  float log_deviation[2];  // Of the training labels around each.
-  float speech_logit;      // Log odds that the window holds speech at all.
-  float speech_s;
+  FeatureMap<> steps;   // Log odds for each 40 ms.
+  FeatureMap<> window;  // One row.
 };
 
 class Network {
  public:
+  static constexpr int kHop = 160;
+
   explicit Network(const ModelFile& file);
 
-  // The window is at FrontEnd::kRateHz, normalised, and at least one hop long.
-  Prediction predict(std::span<const float> window) const;
+  // The audio is normalised, and at least one hop long.
+  Prediction predict(dsp::Audio audio) const;
 
  private:
-  FrontEnd front_end_;
+  Spectra spectra_;
   Stack spectral_, excitation_, context_, frames_, head_;
 };
 

@@ -10,13 +10,15 @@ class NeuralModel : public Model {
  public:
   explicit NeuralModel(const ModelFile& file);
 
-  int rate_hz() const override { return FrontEnd::kRateHz; }
+  int rate_hz() const override { return dsp::kWideRateHz; }
   std::vector<Scale> scales() const override { return scales_; }
-  Rating rate(std::span<const float> window, const dsp::SpeechLevel&, Scale scale) const override;
+  Rating rate(const Speech& speech, Scale scale) const override;
 
  private:
   Network network_;
   std::vector<Scale> scales_;
+  // For each scale: what clean speech scores, and how much of a narrow band's cost is forgiven.
+  std::vector<float> clean_mos_, forgiven_band_;
   double deviation_;  // Of listeners' MOS around the training labels.
 };
 

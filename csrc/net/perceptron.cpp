@@ -14,13 +14,14 @@ Perceptron::Perceptron(const ModelFile& file, const std::string& name, int input
   output_ = {file.numbers(name + ".weights", units), std::vector{file.number(name + ".bias")}};
 }
 
-std::vector<float> Perceptron::operator()(std::span<const float> rows) const {
+Scratch<float> Perceptron::operator()(std::span<const float> rows) const {
   const std::size_t count = rows.size() / hidden_.inputs();
-  thread_local AlignedVector hidden, output;
-  hidden_.apply(rows.data(), count, hidden_.inputs(), room_for(hidden, count * hidden_.stride()));
-  simd::kernels().tanh(hidden.data(), count * hidden_.stride());
-  output_.apply(hidden.data(), count, hidden_.stride(), room_for(output, count * output_.stride()));
-  std::vector<float> values(count);
+  const auto hidden = room_for(count * hidden_.stride()),
+             output = room_for(count * output_.stride());
+  hidden_.apply(rows.data(), count, hidden_.inputs(), hidden.get());
+  simd::kernels().tanh(hidden.get(), count * hidden_.stride());
+  output_.apply(hidden.get(), count, hidden_.stride(), output.get());
+  Scratch<float> values(count);
   for (std::size_t i = 0; i < count; ++i) values[i] = output[i * output_.stride()];
   return values;
 }

@@ -2,8 +2,8 @@
 #pragma once
 
 #include <string>
-#include <vector>
 
+#include "base/scratch.h"
 #include "dsp/matrix.h"
 #include "model/model_file.h"
 
@@ -15,7 +15,7 @@ class Perceptron {
   Perceptron(const ModelFile& file, const std::string& name, int inputs);
 
   // One output for each row of `inputs` values.
-  std::vector<float> operator()(std::span<const float> rows) const;
+  Scratch<float> operator()(std::span<const float> rows) const;
 
  private:
   dsp::Matrix hidden_, output_;

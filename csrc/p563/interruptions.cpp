@@ -1,5 +1,6 @@
 // Parameters 40 to 43: speech that stops faster than a talker can stop it.
 #include "dsp/envelope.h"
+#include "dsp/gaps.h"
 #include "dsp/linear_prediction.h"
 #include "dsp/statistics.h"
 #include "p563/stages.h"
@@ -7,40 +8,17 @@
 namespace voxgauge::p563 {
 namespace {
 
-struct Run {
-  int start, end;
-};
-
-// The stretches where `values` is under `limit`, leaving out any within `margin` of either end.
-std::vector<Run> dips(std::span<const float> values, float limit, int margin) {
-  std::vector<Run> runs;
-  for (int start = 0, size = values.size(); start < size; ++start) {
-    int end = start;
-    while (end < size && values[end] < limit) ++end;
-    if (end > start && start >= margin && end + margin <= size) runs.push_back({start, end});
-    start = end;
-  }
-  return runs;
-}
-
 float interrupted_percent(const Signals& signals) {
   constexpr int kBlock = 8, kEdge = 5, kShortest = 4, kLongest = 320;  // Blocks are milliseconds.
   constexpr float kGapMagnitude = 58;                                  // -55 dBov
   constexpr float kLeastEdge = 300, kCollapse = 0.09f;
-  const std::vector<float> magnitudes = dsp::frame_magnitudes(signals.flat, kBlock);
-  const auto mean = [&](int start, int count) {
-    return dsp::mean(std::span(magnitudes).subspan(start, count));
-  };
-  const auto abrupt = [&](double outside, double inside) {
-    return outside > kLeastEdge && inside < kCollapse * outside;
-  };
+  const Scratch<float> magnitudes = dsp::frame_magnitudes(signals.flat, kBlock);
   int total_ms = 0;
-  for (const auto [start, end] : dips(magnitudes, kGapMagnitude, kEdge)) {
-    const int length = end - start, inner = std::min(length, kEdge);
-    if (length >= kShortest && length <= kLongest &&
-        abrupt(mean(start - kEdge, kEdge), mean(start, inner)) &&
-        abrupt(mean(end, kEdge), mean(end - inner, inner))) {
-      total_ms += length;
+  for (const dsp::Run gap : dsp::dips(magnitudes, kGapMagnitude, kEdge)) {
+    if (gap.size() >= kShortest && gap.size() <= kLongest &&
+        dsp::opening(magnitudes, gap, kEdge).is_abrupt(kLeastEdge, kCollapse) &&
+        dsp::closing(magnitudes, gap, kEdge).is_abrupt(kLeastEdge, kCollapse)) {
+      total_ms += gap.size();
     }
   }
   const auto [first, last] = signals.voice.span();
@@ -51,11 +29,11 @@ float mute_length(std::span<const float> flat) {
   constexpr int kFrame = 32, kEdge = 2, kMergeWithin = 90, kCap = 250;
   constexpr float kMuteDb = 30, kFirstDropDb = 30, kLaterDropDb = 20;
   static const dsp::Filter kHighPass = dsp::Filter::band_pass(500, kRateHz / 2, 31);
-  std::vector<float> levels = dsp::frame_powers(kHighPass(flat), kFrame);
+  Scratch<float> levels = dsp::frame_powers(kHighPass(flat), kFrame);
   // The floor keeps the fall into a studio's silence before a plosive from counting in full.
   dsp::to_decibels(levels, 250);
   int total = 0, last_end = 0;
-  for (const auto [start, end] : dips(levels, kMuteDb, kEdge)) {
+  for (const auto [start, end] : dsp::dips(levels, kMuteDb, kEdge)) {
     const int inner = std::min(end - start, kEdge) - 1;
     const float fall = std::max(levels[start - 1], levels[start - kEdge]) -
                        std::min(levels[start], levels[start + inner]);
@@ -72,7 +50,7 @@ float sharp_declines(std::span<const float> heard) {
   constexpr int kHop = 40, kBefore = 8;  // 5 and 40 ms
   constexpr float kSharp = 10.5f, kSheer = 24, kLeastMagnitude = 150, kPeriodic = 0.7f;
   static const dsp::Filter kPitchBand = dsp::Filter::band_pass(250, 1000, 63);
-  const std::vector<float> powers = dsp::frame_powers(heard, kHop, 2);
+  const Scratch<float> powers = dsp::frame_powers(heard, kHop, 2);
   int events = 0;
   for (std::size_t t = kBefore - 1; t + 1 < powers.size(); ++t) {
     const float fall = (std::sqrt(powers[t]) + 10) / (std::sqrt(powers[t + 1]) + 10);
@@ -88,9 +66,9 @@ float sharp_declines(std::span<const float> heard) {
 float unnatural_silence(std::span<const float> heard) {
   constexpr int kHop = 320, kSpan = 8, kCrowdedFrames = 65, kCrowd = 4;  // 40 ms, 320 ms, 2.6 s
   constexpr float kBegins = 100 * 100, kEnds = 300 * 300;
-  const std::vector<float> powers = dsp::frame_powers(heard, kHop, kSpan);
+  const Scratch<float> powers = dsp::frame_powers(heard, kHop, kSpan);
   const bool starts_silent = !powers.empty() && powers[0] < kBegins;
-  std::vector<int> changes;
+  Scratch<int> changes;
   for (int t = 0, silent = starts_silent; t < std::ssize(powers); ++t) {
     if (silent ? powers[t] > kEnds : powers[t] < kBegins) changes.push_back(t), silent = !silent;
   }

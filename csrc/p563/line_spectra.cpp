@@ -44,13 +44,13 @@ void find_roots(const float* response, float* roots) {
 
 }  // namespace
 
-std::vector<ErrorFilter> error_filters(std::span<const float> signal) {
+Scratch<ErrorFilter> error_filters(std::span<const float> signal) {
   static const std::vector<float> kHamming = dsp::make_window(dsp::Window::kHamming, kWindow);
-  std::vector<std::int32_t> starts;
+  Scratch<std::int32_t> starts;
   for (int at = 0; at < std::ssize(signal); at += kLpcHop)
     starts.push_back(at + (kLpcHop - kWindow) / 2);
-  std::vector<float> r = dsp::autocorrelations(signal, starts, kHamming, kOrder + 1);
-  std::vector<ErrorFilter> filters(starts.size());
+  Scratch<float> r = dsp::autocorrelations(signal, starts, kHamming, kOrder + 1);
+  Scratch<ErrorFilter> filters(starts.size());
   for (std::size_t t = 0; t < starts.size(); ++t) {
     const std::span lags(&r[t * (kOrder + 1)], kOrder + 1);
     lags[0] *= 1.0001f;  // Noise 40 dB down keeps the roots further apart than the grid's points.
@@ -63,10 +63,10 @@ std::vector<ErrorFilter> error_filters(std::span<const float> signal) {
   return filters;
 }
 
-std::vector<LineSpectrum> line_spectra(std::span<const ErrorFilter> filters) {
+Scratch<LineSpectrum> line_spectra(std::span<const ErrorFilter> filters) {
   static const dsp::Matrix kResponse = response_on_grid();
   constexpr std::size_t kBatch = 24;
-  std::vector<LineSpectrum> spectra(filters.size());
+  Scratch<LineSpectrum> spectra(filters.size());
   for (std::size_t first = 0; first < filters.size(); first += kBatch) {
     const int count = std::min(kBatch, filters.size() - first);
     // The sum and the difference polynomials, without their trivial roots at -1 and 1.

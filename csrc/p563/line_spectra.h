@@ -3,7 +3,8 @@
 
 #include <array>
 #include <span>
-#include <vector>
+
+#include "base/scratch.h"
 
 namespace voxgauge::p563 {
 
@@ -13,9 +14,9 @@ using ErrorFilter = std::array<float, kOrder + 1>;
 using LineSpectrum = std::array<float, kOrder>;  // Rising, in radians.
 
 // One for each hop of the signal, counting a last, partial one.
-std::vector<ErrorFilter> error_filters(std::span<const float> signal);
+Scratch<ErrorFilter> error_filters(std::span<const float> signal);
 
-std::vector<LineSpectrum> line_spectra(std::span<const ErrorFilter> filters);
+Scratch<LineSpectrum> line_spectra(std::span<const ErrorFilter> filters);
 ErrorFilter error_filter_of(std::span<const float> line_spectrum);
 
 }  // namespace voxgauge::p563

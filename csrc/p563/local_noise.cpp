@@ -15,12 +15,12 @@ constexpr float kEnvelopeOffset = 700, kContrast = 2.2f;
 constexpr int kLeastEdges = 4;
 
 // Counts, for each frame, the phonemes that start or end there.
-std::vector<int> phoneme_edges(std::span<const float> powers) {
+Scratch<int> phoneme_edges(std::span<const float> powers) {
   const int frames = powers.size();
-  std::vector<float> envelope(frames);
+  Scratch<float> envelope(frames);
   std::ranges::transform(powers, envelope.begin(),
                          [](float p) { return std::sqrt(p) + kEnvelopeOffset; });
-  std::vector<int> edges(frames);
+  Scratch<int> edges(frames);
   for (int start = 0; start + 1 < frames; ++start) {
     const auto first = envelope.begin();
     const auto peak =
@@ -39,10 +39,10 @@ std::vector<int> phoneme_edges(std::span<const float> powers) {
 }  // namespace
 
 void measure_local_noise(const Signals& signals, Parameters& p) {
-  const std::vector<float> powers = dsp::frame_powers(signals.heard, kFrame);
-  const std::vector<int> edges = phoneme_edges(powers);
+  const Scratch<float> powers = dsp::frame_powers(signals.heard, kFrame);
+  const Scratch<int> edges = phoneme_edges(powers);
   const int frames = powers.size();
-  std::vector<char> marked(frames);
+  Scratch<char> marked(frames);
   for (int start = 0; start + kFramesPerS <= frames; start += kWindowHop) {
     if (std::reduce(&edges[start], &edges[start] + kFramesPerS) >= kLeastEdges) continue;
     std::array<int, kFramesPerS> order;

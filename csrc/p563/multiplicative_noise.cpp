@@ -10,7 +10,6 @@ namespace {
 constexpr int kFrame = 512, kHop = 128;
 constexpr int kLowBin = 64, kBins = 128;  // 1 to 3 kHz
 constexpr int kFloorBins = 64, kFloorBlock = 10;
-constexpr float kLeastPower = 1.f / 12;
 constexpr float kNoneFound = 40;
 
 // The mean, over blocks of active frames, of the sum of each bin's least power from 1 to 2 kHz.
@@ -37,27 +36,27 @@ void measure_multiplicative_noise(const Signals& signals, Parameters& p) {
   static const dsp::Spectrogram kSpectra(
       {kFrame, kHop, {kFrame}, dsp::Spectrogram::single_bins(kLowBin, kLowBin + kBins)});
   static const dsp::Spectrogram kLevels({kFrame, kHop, {kFrame}, {kBandLow, kBandHigh}});
-  const std::vector<float> powers = kLevels(signals.flat);
-  std::vector<float> levels = powers;
-  dsp::to_decibels(levels, kLeastPower);
-  std::vector<float> sorted = levels;
+  const Scratch<float> powers = kLevels(signals.flat);
+  Scratch<float> levels = powers;
+  dsp::to_decibels(levels, kRoundingPower);
+  Scratch<float> sorted = levels;
   const float loud_db = dsp::quantile(sorted, 0.8), span_db = loud_db - dsp::quantile(sorted, 0.2);
 
-  std::vector<std::int32_t> centres;
+  Scratch<std::int32_t> centres;
   dsp::Mean active_power;
   for (std::size_t t = 0; t < levels.size(); ++t) {
     if (levels[t] <= loud_db - 4) continue;
     centres.push_back(t * kHop + kHop / 2);
     active_power.add(powers[t] * (kBandHigh - kBandLow) / (kFrame / 2));
   }
-  std::vector<float> spectra = kSpectra.at(signals.flat, centres);
+  Scratch<float> spectra = kSpectra.at(signals.flat, centres);
   p[kRelNoiseFloor] =
-      dsp::decibels((*active_power + kLeastPower) / (floor_power(spectra) + kLeastPower));
+      dsp::decibels((*active_power + kRoundingPower) / (floor_power(spectra) + kRoundingPower));
 
   std::array<float, kBins> long_term{};
   for (std::size_t i = 0; i < spectra.size(); i += kBins) {
     for (int bin = 0; bin < kBins; ++bin)
-      long_term[bin] += (spectra[i + bin] + kLeastPower) / centres.size();
+      long_term[bin] += (spectra[i + bin] + kRoundingPower) / centres.size();
   }
   dsp::Mean deviation, range;
   for (std::size_t i = 0; i < spectra.size(); i += kBins) {

@@ -41,8 +41,8 @@ std::vector<std::string> P563Model::class_names() const {
   return {kClassNames.begin(), kClassNames.end()};
 }
 
-Rating P563Model::rate(std::span<const float> window, const dsp::SpeechLevel& level, Scale) const {
-  const Analysis a = analyser_.analyse(window, level);
+Rating P563Model::rate(const Speech& speech, Scale) const {
+  const Analysis a = analyser_.analyse(speech.samples, speech.level);
   const double mos =
       class_weight_ * class_maps_[a.distortion_class](a.parameters) + overall_(a.parameters);
   Rating rating{a.speech_s, mos, deviation_};
@@ -58,6 +58,7 @@ std::vector<std::string> P563Model::flags(double duration_s, const dsp::SpeechLe
   if (level.activity < 0.25 || level.activity > 0.75)
     flags.push_back("activity outside 25 to 75 %");
   if (level.dbov() < -36 || level.dbov() > -16) flags.push_back("level outside -36 to -16 dBov");
+  for (std::string& flag : flags) flag = "outside P.563's range: " + flag;
   return flags;
 }
 

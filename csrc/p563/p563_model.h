@@ -25,10 +25,9 @@ class P563Model : public Model {
  public:
   explicit P563Model(const ModelFile& file);
 
-  int rate_hz() const override { return kRateHz; }
   std::vector<std::string> parameter_names() const override;
   std::vector<std::string> class_names() const override;
-  Rating rate(std::span<const float> window, const dsp::SpeechLevel& level, Scale) const override;
+  Rating rate(const Speech& speech, Scale) const override;
   std::vector<std::string> flags(double duration_s, const dsp::SpeechLevel& level) const override;
 
  private:

@@ -11,9 +11,9 @@ namespace {
 constexpr int kHop = simd::LagSearch::kBlock;  // 4 ms
 constexpr int kBlocks = 8, kFrame = kBlocks * kHop;
 
-std::vector<float> best_matches(std::span<const float> signal, const simd::LagSearch& search,
-                                int frames) {
-  std::vector<float> matches(frames);
+Scratch<float> best_matches(std::span<const float> signal, const simd::LagSearch& search,
+                            int frames) {
+  Scratch<float> matches(frames);
   simd::kernels().best_matches(signal.data(), signal.size(), search, frames, matches.data());
   return matches;
 }
@@ -24,9 +24,9 @@ void measure_robotisation(std::span<const float> heard, std::span<const float> p
   constexpr float kLeastPower = 1e6f, kLeastMatch = 0.84f, kLeastMagnitude = 250,
                   kLeastShare = 0.034f;
   static const dsp::Filter kHighBand = dsp::Filter::band_pass(2200, 3300, 47);
-  const std::vector<float> band = kHighBand(heard);
-  const std::vector<float> magnitudes = dsp::frame_magnitudes(band, kHop, kBlocks);
-  const std::vector<float> matches = best_matches(band, {kBlocks, kFrame - 96, 192}, powers.size());
+  const Scratch<float> band = kHighBand(heard);
+  const Scratch<float> magnitudes = dsp::frame_magnitudes(band, kHop, kBlocks);
+  const Scratch<float> matches = best_matches(band, {kBlocks, kFrame - 96, 192}, powers.size());
   dsp::Mean periodic;
   for (std::size_t t = 0; t < powers.size(); ++t) {
     if (powers[t] > kLeastPower)
@@ -38,9 +38,8 @@ void measure_robotisation(std::span<const float> heard, std::span<const float> p
 void measure_frame_repeats(std::span<const float> heard, std::span<const float> powers,
                            Parameters& p) {
   constexpr float kLeastPower = 100 * 100, kRepeated = 0.75f, kVoiced = 0.6f;
-  const std::vector<float> later =
-      best_matches(heard, {kBlocks, kFrame, kFrame + 16}, powers.size());
-  const std::vector<float> halves = best_matches(heard, {kBlocks / 2, 32, 112}, powers.size());
+  const Scratch<float> later = best_matches(heard, {kBlocks, kFrame, kFrame + 16}, powers.size());
+  const Scratch<float> halves = best_matches(heard, {kBlocks / 2, 32, 112}, powers.size());
   for (std::size_t t = 0; t < powers.size(); ++t) {
     if (powers[t] > kLeastPower && later[t] > kRepeated && halves[t] < kVoiced) {
       p[kFrameRepeats] += 1;
@@ -56,12 +55,12 @@ void measure_beeps(std::span<const float> heard, Parameters& p) {
   constexpr float kTonal = 1.54f, kAtonal = 0.89f, kLeastMagnitude = 1000;
   static const dsp::Spectrogram kSpectra(
       {kFrame, kBeepHop, {kFrame}, dsp::Spectrogram::single_bins(kLowBin, kLowBin + kBins)});
-  std::vector<float> spectra = kSpectra(heard);
-  std::vector<float> arithmetic = dsp::frame_magnitudes(spectra, kBins);
+  Scratch<float> spectra = kSpectra(heard);
+  Scratch<float> arithmetic = dsp::frame_magnitudes(spectra, kBins);
   // Levels of one or more are positive in decibels, so their magnitudes are themselves.
   dsp::to_decibels(arithmetic, 1);
   dsp::to_decibels(spectra, 1);
-  const std::vector<float> geometric = dsp::frame_magnitudes(spectra, kBins);
+  const Scratch<float> geometric = dsp::frame_magnitudes(spectra, kBins);
   const auto tonality = [&](int t) { return (arithmetic[t] - geometric[t]) / 10; };
 
   dsp::Mean power;
@@ -83,7 +82,7 @@ void measure_beeps(std::span<const float> heard, Parameters& p) {
 }  // namespace
 
 void measure_periodicity(const Signals& signals, Parameters& p) {
-  const std::vector<float> powers = dsp::frame_powers(signals.heard, kHop, kBlocks);
+  const Scratch<float> powers = dsp::frame_powers(signals.heard, kHop, kBlocks);
   measure_robotisation(signals.heard, powers, p);
   measure_frame_repeats(signals.heard, powers, p);
   measure_beeps(signals.heard, p);

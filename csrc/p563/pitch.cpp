@@ -45,11 +45,11 @@ int best_phase(std::span<const float> signal, int start, int period) {
 
 Pitch::Pitch(const Signals& signals) : periods(signals.normal.size() / kHop) {
   constexpr int kMargin = (kFrame - kHop) / 2;
-  std::vector<std::int32_t> starts;
+  Scratch<std::int32_t> starts;
   for (int t = 0; t < std::ssize(periods); ++t) {
     if (signals.voice.at_sample(t * kHop + kHop / 2)) starts.push_back(t * kHop - kMargin);
   }
-  std::vector<float> r = dsp::autocorrelations(signals.normal, starts, hann(), kLags);
+  Scratch<float> r = dsp::autocorrelations(signals.normal, starts, hann(), kLags);
 
   for (std::size_t i = 0; i < starts.size(); ++i) {
     const int hop_start = starts[i] + kMargin, t = hop_start / kHop;

@@ -1,8 +1,7 @@
 // Pitch, and a mark on each glottal cycle.
 #pragma once
 
-#include <vector>
-
+#include "base/scratch.h"
 #include "p563/signals.h"
 
 namespace voxgauge::p563 {
@@ -16,8 +15,8 @@ struct Pitch {
 
   explicit Pitch(const Signals& signals);
 
-  std::vector<int> periods;  // For each hop. Zero if it is unvoiced.
-  std::vector<Mark> marks;
+  Scratch<int> periods;  // For each hop. Zero if it is unvoiced.
+  Scratch<Mark> marks;
 };
 
 }  // namespace voxgauge::p563

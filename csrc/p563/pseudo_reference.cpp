@@ -13,7 +13,6 @@ namespace {
 constexpr int kMaxEntries = 8192;
 
 constexpr dsp::ComparisonSettings kComparison = {
-    .top_hz = 4000,
     .equalisation_db = 0,
     .gain_range_db = 13,
     .dead_zone = 0.25f,
@@ -28,7 +27,7 @@ constexpr dsp::ComparisonSettings kComparison = {
 float rumble_db(std::span<const float> flat) {
   constexpr int kFrame = 512, kLow = 1, kSplit = 11, kHigh = 256;  // 20 to 170 Hz, and the rest
   static const dsp::Spectrogram kBands({kFrame, kFrame, {kFrame}, {kLow, kSplit, kSplit, kHigh}});
-  const std::vector<float> powers = kBands(flat);
+  const Scratch<float> powers = kBands(flat);
   double low = 1, rest = 1;
   for (std::size_t i = 0; i < powers.size(); i += 2) {
     low += powers[i] * (kSplit - kLow), rest += powers[i + 1] * (kHigh - kSplit);
@@ -56,16 +55,16 @@ PseudoReference::PseudoReference(const Tensor& codebook) {
   nearness_ = {weights, bias};
 }
 
-std::vector<float> PseudoReference::rebuild(std::span<const float> signal) const {
+Scratch<float> PseudoReference::rebuild(std::span<const float> signal) const {
   constexpr int kBatch = 16;
   constexpr float kLimit = 100 * kFullScale;  // Switching between stable filters can still diverge.
   const simd::Kernels& kernels = simd::kernels();
-  const std::vector<ErrorFilter> own = error_filters(signal);
-  const std::vector<LineSpectrum> spectra = line_spectra(own);
+  const Scratch<ErrorFilter> own = error_filters(signal);
+  const Scratch<LineSpectrum> spectra = line_spectra(own);
   const int frames = own.size();
-  std::vector<float> input(kOrder + frames * kLpcHop), output(input.size());
+  Scratch<float> input(kOrder + frames * kLpcHop), output(input.size());
   std::ranges::copy(signal, input.begin() + kOrder);
-  AlignedVector nearness(kBatch * nearness_.stride());
+  Scratch<float> nearness(kBatch * nearness_.stride());
 
   for (int t = 0; t < frames; ++t) {
     if (t % kBatch == 0)

@@ -2,6 +2,7 @@
 // that clean speech has, and compared with that, as if it were the reference.
 #pragma once
 
+#include "base/scratch.h"
 #include "dsp/matrix.h"
 #include "model/model_file.h"
 #include "p563/line_spectra.h"
@@ -17,7 +18,7 @@ class PseudoReference {
   // `codebook` is [entries][kOrder] line spectral frequencies.
   explicit PseudoReference(const Tensor& codebook);
 
-  std::vector<float> rebuild(std::span<const float> signal) const;
+  Scratch<float> rebuild(std::span<const float> signal) const;
   Terms compare(const Signals& signals) const;
 
  private:

@@ -9,8 +9,8 @@
 namespace voxgauge::p563 {
 namespace {
 
-std::vector<float> scaled(std::span<const float> signal, float gain) {
-  std::vector<float> output(signal.size());
+Scratch<float> scaled(std::span<const float> signal, float gain) {
+  Scratch<float> output(signal.size());
   simd::kernels().rescale(signal.data(), signal.size(), 0, gain, output.data());
   return output;
 }
@@ -37,7 +37,7 @@ void high_pass(std::span<float> signal) {
 }
 
 float gain_to_nominal(std::span<const float> signal, const dsp::VoiceActivity& voice) {
-  const std::vector<float> powers = dsp::frame_powers(signal, voice.kFrame);
+  const Scratch<float> powers = dsp::frame_powers(signal, voice.kFrame);
   dsp::Mean active;
   for (std::size_t t = 0; t < powers.size(); ++t) {
     if (voice.active[t]) active.add(powers[t]);
@@ -47,11 +47,11 @@ float gain_to_nominal(std::span<const float> signal, const dsp::VoiceActivity& v
 
 }  // namespace
 
-std::vector<float> as_heard(std::span<const float> signal) {
+Scratch<float> as_heard(std::span<const float> signal) {
   static const dsp::Filter kSpeechBand = dsp::Filter::band_pass(250, 3000, 47);
   static const dsp::Filter kHandset = dsp::Filter::irs_receive(2850);
   const double power = dsp::mean(dsp::frame_powers(kSpeechBand(signal), 32));
-  std::vector<float> heard = kHandset(signal);
+  Scratch<float> heard = kHandset(signal);
   simd::kernels().rescale(heard.data(), heard.size(), 0, std::sqrt(1e7 / (power + 1)),
                           heard.data());
   return heard;

@@ -10,7 +10,7 @@ void measure_speech_statistics(const Signals& signals, Parameters& p) {
   constexpr int kHop = FrameStatistics::kFrame / 2;
   constexpr float kLeastRms = 100;
   const std::ptrdiff_t size = signals.flat.size();
-  std::vector<FrameStatistics> frames(std::max<std::ptrdiff_t>(0, size / kHop - 1));
+  Scratch<FrameStatistics> frames(std::max<std::ptrdiff_t>(0, size / kHop - 1));
   simd::kernels().frame_statistics({signals.flat.data(), size, 0, kHop, int(frames.size())},
                                    frames.data());
 

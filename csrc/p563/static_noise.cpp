@@ -9,14 +9,13 @@ namespace voxgauge::p563 {
 namespace {
 
 using dsp::VoiceActivity;
-constexpr float kLeastPower = 1.f / 12;  // Rounding to 16 bits.
 constexpr double kDecibelsPerNeper = 10 / std::numbers::ln10;
 
 double dbov(double power) {
-  return dsp::decibels((power + kLeastPower) / (kFullScale * kFullScale));
+  return dsp::decibels((power + kRoundingPower) / (kFullScale * kFullScale));
 }
 
-double pause_power(std::vector<float> powers, const VoiceActivity& voice) {
+double pause_power(Scratch<float> powers, const VoiceActivity& voice) {
   constexpr double kMostActivity = 0.8, kQuietestShare = 0.05;
   constexpr int kLongPause = 500, kLongTrim = 125;  // 2 and 0.5 s
   const int frames = powers.size();
@@ -35,7 +34,7 @@ double pause_power(std::vector<float> powers, const VoiceActivity& voice) {
 }
 
 void measure_levels(const Signals& signals, double gain_db, Parameters& p) {
-  const std::vector<float> powers = dsp::frame_powers(signals.normal, VoiceActivity::kFrame);
+  const Scratch<float> powers = dsp::frame_powers(signals.normal, VoiceActivity::kFrame);
   double energy = 0, loudest = 0, quietest = INFINITY;
   for (const auto [start, end] : signals.voice.sections) {
     const double power = dsp::mean(std::span(powers).subspan(start, end - start));
@@ -52,8 +51,8 @@ void measure_levels(const Signals& signals, double gain_db, Parameters& p) {
 float background_dbov(std::span<const float> flat) {
   constexpr int kBins = 50;
   constexpr float kFlankShare = 0.2f, kWidestFlankDb = 10;
-  std::vector<float> levels = dsp::frame_powers(flat, 16);
-  dsp::to_decibels(levels, kLeastPower);
+  Scratch<float> levels = dsp::frame_powers(flat, 16);
+  dsp::to_decibels(levels, kRoundingPower);
   const auto [lowest, highest] = std::ranges::minmax(levels);
   const float width = (highest - lowest) / kBins + 1e-3f;
   int counts[kBins] = {};
@@ -72,16 +71,16 @@ float high_frequency_variation(const Signals& signals) {
                                           kFrame / 2,
                                           {kFrame},
                                           dsp::Spectrogram::single_bins(kLowBin, kLowBin + kBins),
-                                          kLeastPower,
+                                          kRoundingPower,
                                           dsp::Window::kHamming});
-  std::vector<float> speech;
+  Scratch<float> speech;
   speech.reserve(signals.voice.active_frames * VoiceActivity::kFrame);
   for (const auto [start, end] : signals.voice.sections) {
     const auto first = signals.normal.begin();
     speech.insert(speech.end(), first + start * VoiceActivity::kFrame,
                   first + end * VoiceActivity::kFrame);
   }
-  const std::vector<float> log_powers = kSpectra(speech);
+  const Scratch<float> log_powers = kSpectra(speech);
   dsp::Mean spread;
   for (std::size_t i = 0; i < log_powers.size(); i += kBins) {
     spread.add(dsp::standard_deviation(std::span(log_powers).subspan(i, kBins)));
@@ -96,11 +95,11 @@ float spectral_clarity(const Signals& signals, const Pitch& pitch) {
                                           kFrame,
                                           {kFrame},
                                           dsp::Spectrogram::single_bins(1, 1 + kBins),
-                                          kLeastPower,
+                                          kRoundingPower,
                                           dsp::Window::kBlackmanHarris});
-  std::vector<std::int32_t> centres;
+  Scratch<std::int32_t> centres;
   for (const Pitch::Mark& mark : pitch.marks) centres.push_back(mark.at);
-  const std::vector<float> log_powers = kSpectra.at(signals.normal, centres);
+  const Scratch<float> log_powers = kSpectra.at(signals.normal, centres);
   dsp::Mean clarity;
   for (std::size_t i = 0; i < centres.size(); ++i) {
     const double f0 = double(kFrame) / pitch.marks[i].period;  // In bins.

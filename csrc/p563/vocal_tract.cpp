@@ -30,8 +30,8 @@ struct Cycle {
 // Each cycle's frame runs from half a period before one mark to half a period after the next. It is
 // windowed and centred in a slot of its own, with an empty slot before and after them all.
 struct Cycles {
-  std::vector<Cycle> list;
-  std::vector<float> slots;
+  Scratch<Cycle> list;
+  Scratch<float> slots;
 
   const float* centre(std::size_t i) const { return &slots[(i + 1) * kSlot + kSlot / 2]; }
 
@@ -98,7 +98,7 @@ void compare_neighbours(const Cycles& cycles, Parameters& p) {
                                           0,
                                           dsp::Window::kRectangular});
   const simd::Kernels& kernels = simd::kernels();
-  const std::vector<float> powers = kSpectra(cycles.slots);
+  const Scratch<float> powers = kSpectra(cycles.slots);
 
   dsp::Mean peakedness, offset;
   for (std::size_t i = 1; i < cycles.list.size(); ++i) {

@@ -18,6 +18,8 @@ std::shared_ptr<Model> build(const ModelFile& file) {
   if (method == "anique") return std::make_shared<anique::AniqueModel>(file);
   if (method == "augmented") return std::make_shared<augmented::AugmentedModel>(file);
   if (method == "hmm") return std::make_shared<hmm::HmmModel>(file);
+  require(method != "gan", "is for the method 'gan', which runs only from Python");
+  require(method != "screen", "holds the speech screen, which gives no score");
   throw Error(Error::Kind::kModel,
               "the model file is for the method '" + method + "', which needs a newer voxgauge");
 }

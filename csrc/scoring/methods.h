@@ -5,6 +5,8 @@
 
 namespace voxgauge {
 
+inline constexpr std::size_t kMaxModelBytes = 256 << 20;
+
 // Builds the model that the bytes of a model file describe.
 std::shared_ptr<Model> load_model(std::span<const std::byte> bytes);
 

@@ -1,156 +1,90 @@
 #include "scoring/stream.h"
 
-#include <cmath>
-#include <cstdio>
 #include <limits>
 
 #include "base/error.h"
-#include "dsp/envelope.h"
-#include "simd/dispatch.h"
 
 namespace voxgauge {
 namespace {
 
 constexpr std::size_t kWindowS = 8, kShortestTailS = 4;
-constexpr double kLeastSpeechS = 0.5;
-// Under this a channel holds at most crosstalk and the last few bits of its converter.
-constexpr double kSilenceDbov = -70;
-// Sound that is not speech counts as an idle line up to here, and as `not_speech` above.
-constexpr double kIdleDbov = -50;
-constexpr std::size_t kBlock = 2048;
-
-// Calls take(block, position) on the samples as contiguous floats.
-template <class Sample, class Take>
-void for_each_block(const Sample* samples, std::size_t count, std::ptrdiff_t stride, Take take) {
-  constexpr float kScale =
-      std::is_integral_v<Sample> ? -1 / float(std::numeric_limits<Sample>::min()) : 1;
-  alignas(64) float block[kBlock];
-  for (std::size_t start = 0; start < count; start += kBlock) {
-    const std::ptrdiff_t size = std::min(kBlock, count - start);
-    const Sample* first = samples + std::ptrdiff_t(start) * stride;
-    if constexpr (std::is_same_v<Sample, float>) {
-      if (stride == 1) {
-        take(std::span(first, size), start);
-        continue;
-      }
-    }
-    for (std::ptrdiff_t i = 0; i < size; ++i) block[i] = float(first[i * stride]) * kScale;
-    take(std::span<const float>(block, size), start);
-  }
-}
-
-// Of a normalised window. Speech that a method infers inside a gap does not make a clip rateable.
-double audible_s(std::span<const float> window, int rate_hz) {
-  constexpr float kLeastMagnitude = 0.01f;
-  const auto frames = dsp::frame_magnitudes(window, rate_hz / 100);
-  return std::ranges::count_if(frames, [](float m) { return m > kLeastMagnitude; }) / 100.0;
-}
-
-void check_samples(std::span<const float> block, std::int64_t position, int rate_hz) {
-  const simd::Moments moments = simd::kernels().moments(block.data(), block.size());
-  if (std::isfinite(moments.sum) && moments.peak <= kMaxMagnitude) return;
-  const auto bad =
-      std::ranges::find_if(block, [](float x) { return !(std::abs(x) <= kMaxMagnitude); });
-  const double time_s = double(position + (bad - block.begin())) / rate_hz;
-  char message[200];
-  if (std::isfinite(*bad)) {
-    std::snprintf(message, sizeof message,
-                  "the sample at %.3f s is %g, far outside -1 to 1; divide floats by their full "
-                  "scale (32768 for 16-bit audio), or pass integers",
-                  time_s, *bad);
-  } else {
-    std::snprintf(message, sizeof message, "the sample at %.3f s is %s", time_s,
-                  std::isnan(*bad) ? "NaN" : "infinite");
-  }
-  throw Error(Error::Kind::kAudio, message);
-}
+constexpr std::size_t kBlock = dsp::Resampler::kMaxInput;
+static_assert(inspection::DropoutFinder::kLookaheadMs <= 1000 * kShortestTailS);
+static_assert(1000 * (kWindowS + kShortestTailS) / Rating::kStepMs < Rating().concealed.size());
 
 }  // namespace
 
-Stream::Stream(std::shared_ptr<const Model> model, int rate_hz, Scale scale)
-    : model_(std::move(model)),
-      rate_hz_(rate_hz),
-      scale_(scale),
-      resampler_(rate_hz, model_->rate_hz()),
-      pool_(model_->rate_hz()) {
-  if (std::ranges::count(model_->scales(), scale) == 0) {
-    throw Error(Error::Kind::kArgument,
-                model_->id() + " does not offer the " + name_of(scale) + " scale");
-  }
-  pending_.reserve((kWindowS + kShortestTailS) * model_->rate_hz() +
-                   kBlock * model_->rate_hz() / rate_hz + 1);
+Stream::Stream(std::shared_ptr<const Model> model, int rate_hz, Options options)
+    : judge_(std::move(model), options),
+      input_rate_hz_(rate_hz),
+      rate_hz_(rate_hz == dsp::kTelephoneRateHz ? rate_hz : dsp::kWideRateHz),
+      resampler_(rate_hz, rate_hz_) {
+  pending_.reserve((kWindowS + kShortestTailS) * rate_hz_ + kBlock * rate_hz_ / rate_hz + 2);
 }
 
-template <class Sample>
-void Stream::push(const Sample* samples, std::size_t count, std::ptrdiff_t stride,
-                  std::vector<Score>& windows) {
+void Stream::push(const Samples& samples, Listener& listener) {
   check_open();
-  if constexpr (std::is_floating_point_v<Sample>) {
-    for_each_block(samples, count, stride, [&](std::span<const float> block, std::size_t start) {
-      check_samples(block, received_ + start, rate_hz_);
-    });
+  samples.check(double(received_) / input_rate_hz_, input_rate_hz_);
+  state_ = State::kFailed;
+  alignas(64) float buffer[kBlock];
+  for (std::size_t start = 0; start < samples.count; start += kBlock) {
+    resampler_.push(samples.read(start, buffer), pending_);
+    rate_full_windows(listener);
   }
-  for_each_block(samples, count, stride, [&](std::span<const float> block, std::size_t) {
-    resampler_.push(block, pending_);
-    rate_full_windows(windows);
-  });
-  received_ += count;
+  received_ += samples.count;
+  state_ = State::kOpen;
 }
 
-template void Stream::push(const std::int16_t*, std::size_t, std::ptrdiff_t, std::vector<Score>&);
-template void Stream::push(const std::int32_t*, std::size_t, std::ptrdiff_t, std::vector<Score>&);
-template void Stream::push(const float*, std::size_t, std::ptrdiff_t, std::vector<Score>&);
-template void Stream::push(const double*, std::size_t, std::ptrdiff_t, std::vector<Score>&);
-
-Score Stream::finish(std::vector<Score>& windows) {
+void Stream::finish(Listener& listener) {
   check_open();
-  finished_ = true;
+  state_ = State::kFinished;
   resampler_.finish(pending_);
-  rate_full_windows(windows);
-  rate_window(pending_.size(), windows);
+  rate_full_windows(listener);
+  rate_window(pending_.size(), listener);
+}
+
+Score Stream::result() const {
   Score whole = pool_.result();
-  whole.estimate = model_->estimate(whole.rating);
+  whole.estimate = model().estimate(whole.rating);
   return whole;
 }
 
 void Stream::check_open() const {
-  if (finished_) throw Error(Error::Kind::kArgument, "the stream has been finished");
+  if (state_ == State::kOpen) return;
+  throw Error(Error::Kind::kState, state_ == State::kFinished
+                                       ? "the stream has been finished"
+                                       : "the stream failed earlier, and takes nothing more");
 }
 
-void Stream::rate_full_windows(std::vector<Score>& windows) {
-  while (pending_.size() >= (kWindowS + kShortestTailS) * model_->rate_hz()) {
-    rate_window(kWindowS * model_->rate_hz(), windows);
+void Stream::rate_full_windows(Listener& listener) {
+  while (pending_.size() >= (kWindowS + kShortestTailS) * rate_hz_) {
+    rate_window(kWindowS * rate_hz_, listener);
   }
 }
 
-void Stream::rate_window(std::size_t size, std::vector<Score>& windows) {
-  const int rate_hz = model_->rate_hz();
-  const std::span window(pending_.data(), size);
-  Score score{.start = rated_,
-              .end = rated_ + std::ssize(window),
-              .rate_hz = rate_hz,
-              .rating{},
-              .level = dsp::speech_level(window, rate_hz)};
-  if (size < kLeastSpeechS * rate_hz) {
-    score.status = Status::kTooShort;
-  } else if (score.level.dbov() >= kSilenceDbov) {
-    dsp::normalise(window, score.level, window.data());
-    score.rating = model_->rate(window, score.level, scale_);
-    if (!std::isfinite(score.rating.mos + score.rating.deviation + score.rating.speech_s)) {
-      throw Error(Error::Kind::kModel, "the model's weights overflow");
-    }
-    score.rating.mos = std::clamp(score.rating.mos, 1.0, 5.0);
-    score.estimate = model_->estimate(score.rating);
-    score.status = std::min(score.rating.speech_s, audible_s(window, rate_hz)) >= kLeastSpeechS
-                       ? Status::kOk
-                   : score.rating.speech_s > 0      ? Status::kTooShort
-                   : score.level.dbov() > kIdleDbov ? Status::kNotSpeech
-                                                    : Status::kNoSpeech;
+void Stream::rate_window(std::size_t size, Listener& listener) {
+  const scratch::Scope scope;
+  const std::span<const float> audio(pending_);
+  const bool is_last = size == audio.size();
+  const std::size_t lookahead = is_last ? 0 : dropouts_.kLookaheadMs * rate_hz_ / 1000;
+  const std::int64_t start_ms = 1000 * rated_s_, end_ms = start_ms + 1000 * size / rate_hz_;
+
+  const Verdict verdict = judge_({audio.first(size), rate_hz_}, rated_s_);
+  for (const Event& e : verdict.events) {
+    timeline_.add({e.kind, start_ms + e.start_ms, start_ms + e.end_ms}, listener);
   }
+  const auto* conversation = verdict.conversation ? &*verdict.conversation : nullptr;
+  for (const Event& e :
+       dropouts_.find({audio.first(size + lookahead), rate_hz_}, start_ms, conversation)) {
+    timeline_.add(e, listener);
+  }
+  if (const auto last = dropouts_.finish(end_ms); last && is_last) timeline_.add(*last, listener);
+  timeline_.advance(is_last ? std::numeric_limits<std::int64_t>::max() : end_ms, listener);
+
   pending_.erase(pending_.begin(), pending_.begin() + size);
-  rated_ = score.end;
-  pool_.add(score);
-  windows.push_back(score);
+  rated_s_ += kWindowS;
+  pool_.add(verdict.score);
+  listener.on_window(verdict.score);
 }
 
 }  // namespace voxgauge

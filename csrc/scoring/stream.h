@@ -1,49 +1,48 @@
 // Scores one channel as it arrives. Whole files take this same path.
 //
-// Audio is cut into 8 s windows. A tail under 4 s joins the window before it, so a window is
-// finished only once 4 s more have arrived. Each is levelled and rated on its own.
+// Audio is held at 16 kHz, or at 8 kHz if it comes so, and cut into 8 s windows. A tail under 4 s
+// joins the window before it, so a window is finished only once 4 s more have arrived.
 #pragma once
 
-#include <cstdint>
-#include <memory>
-#include <vector>
-
-#include "dsp/resampler.h"
+#include "inspection/dropouts.h"
+#include "scoring/judge.h"
 #include "scoring/pool.h"
+#include "scoring/samples.h"
+#include "scoring/timeline.h"
 
 namespace voxgauge {
-
-// 30 dB over full scale: past any headroom, and far below integers that were cast to float.
-inline constexpr float kMaxMagnitude = 32;
 
 // One stream belongs to one thread at a time.
 class Stream {
  public:
-  Stream(std::shared_ptr<const Model> model, int rate_hz, Scale scale);
+  Stream(std::shared_ptr<const Model> model, int rate_hz, Options options);
 
-  // Takes `count` samples that lie `stride` elements apart, and appends the windows that they
-  // finish. Sample is int16_t or int32_t, scaled by its range, or float or double, with full scale
-  // at 1. If a sample is not finite or is far beyond full scale, none of the call's are taken.
-  template <class Sample>
-  void push(const Sample* samples, std::size_t count, std::ptrdiff_t stride,
-            std::vector<Score>& windows);
+  // If a sample is not finite or is far beyond full scale, none of the call's are taken. After any
+  // other failure, the stream takes nothing more.
+  void push(const Samples& samples, Listener& listener);
+  // Rates what is left. The stream takes nothing after.
+  void finish(Listener& listener);
 
-  // Appends the last windows and returns the recording's score. The stream takes nothing after.
-  Score finish(std::vector<Score>& windows);
+  // Of the windows finished so far.
+  Score result() const;
+  const Model& model() const { return judge_.model(); }
 
  private:
-  void check_open() const;
-  void rate_full_windows(std::vector<Score>& windows);
-  void rate_window(std::size_t size, std::vector<Score>& windows);
+  enum class State { kOpen, kFailed, kFinished };
 
-  std::shared_ptr<const Model> model_;
-  int rate_hz_;
-  Scale scale_;
+  void check_open() const;
+  void rate_full_windows(Listener& listener);
+  void rate_window(std::size_t size, Listener& listener);
+
+  Judge judge_;
+  int input_rate_hz_, rate_hz_;
   dsp::Resampler resampler_;
-  AlignedVector pending_;  // Audio not yet rated, at the model's rate.
-  std::int64_t received_ = 0, rated_ = 0;
+  AlignedVector pending_;  // Audio not yet rated, at `rate_hz_`.
+  std::int64_t received_ = 0, rated_s_ = 0;
+  inspection::DropoutFinder dropouts_;
+  Timeline timeline_;
   Pool pool_;
-  bool finished_ = false;
+  State state_ = State::kOpen;
 };
 
 }  // namespace voxgauge

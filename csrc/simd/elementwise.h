@@ -44,6 +44,16 @@ double block_magnitudes(const float* x, std::size_t blocks, int block_size, floa
   return energy;
 }
 
+void block_extremes(const float* x, std::size_t blocks, int block_size, Extremes* out) {
+  for (std::size_t b = 0; b < blocks; ++b, x += block_size) {
+    Vector least = load(x), most = least;
+    for (int i = kLanes; i < block_size; i += kLanes) {
+      least = xsimd::min(least, load(x + i)), most = xsimd::max(most, load(x + i));
+    }
+    out[b] = {xsimd::reduce_min(least), xsimd::reduce_max(most)};
+  }
+}
+
 template <class Function>
 inline void transform(float* x, std::size_t size, Function function) {
   for (std::size_t i = 0; i < size; i += kLanes) {

@@ -19,14 +19,29 @@ inline void* aligned_alloc(std::size_t alignment, std::size_t size) {
 
 #include VOXGAUGE_POCKETFFT_HEADER
 
+#include "base/scratch.h"
 #include "simd/vector.h"
+
+// Each transform takes its work array from this class, which would otherwise call the heap.
+template <>
+class pocketfft::detail::arr<xsimd::batch<float>> {
+ public:
+  explicit arr(std::size_t size) : room_(voxgauge::scratch::take(size * sizeof(*data()))) {}
+  ~arr() { voxgauge::scratch::give_back(room_); }
+  arr(const arr&) = delete;
+
+  xsimd::batch<float>* data() { return static_cast<xsimd::batch<float>*>(room_); }
+
+ private:
+  void* room_;
+};
 
 namespace voxgauge::simd {
 namespace {
 
 class RealFft {
  public:
-  explicit RealFft(int size) : plan_(size) {}
+  explicit RealFft(int size) : plan_(plan_for(size)) {}
 
   // In place. The output is in FFTPACK order: r0, r1, i1, r2, i2, ..., r(size/2).
   void forward(Vector* x) const { plan_.exec(x, 1.f, true); }
@@ -35,7 +50,15 @@ class RealFft {
   void backward(Vector* x) const { plan_.exec(x, 1.f, false); }
 
  private:
-  pocketfft::detail::pocketfft_r<float> plan_;
+  using Plan = pocketfft::detail::rfftp<float>;
+
+  static const Plan& plan_for(int size) {
+    static const Plan plans[] = {Plan(64), Plan(128), Plan(256), Plan(512), Plan(1024)};
+    static_assert(kMinFftSize == 64 && kMaxFftSize == 1024);
+    return plans[__builtin_ctz(size / kMinFftSize)];
+  }
+
+  const Plan& plan_;
 };
 
 }  // namespace

@@ -17,6 +17,10 @@ struct Moments {
   float peak;  // Largest magnitude; meaningless if `sum` is not finite.
 };
 
+struct Extremes {
+  float least, most;
+};
+
 // Output n is centred (phase + n * down) / up samples after the middle of the first `taps` inputs.
 struct Polyphase {
   const float* rows;  // [phases + 1][taps]. With fewer phases than `up`, rows are interpolated.
@@ -34,6 +38,9 @@ struct Framing {
 // The longest frame that `autocorrelations` takes.
 inline constexpr int kAutocorrelationLimit = 512;
 
+// Sizes are the powers of two between these.
+inline constexpr int kMinFftSize = 64, kMaxFftSize = 1024;
+
 // Mean power of the FFT bins in each band, under each of several windows.
 struct BandAnalysis {
   const float* windows;  // [window_count][fft_size]
@@ -49,13 +56,22 @@ inline constexpr int kExcitationHop = 80;  // 10 ms at 8 kHz
 inline constexpr int kExcitationLead =
     176;  // Samples read before the 10 ms that a frame describes.
 
-// A convolution over a [time][frequency][channel] map whose padding is already in place.
+// An activation in 16 bits, in units of 1 / kFixedOne. Most processors multiply and add two pairs
+// of these in the time that they take for one pair of floats.
+using Fixed = std::int16_t;
+inline constexpr float kFixedOne = 256;
+
+// A convolution over a [time][frequency][channel] map whose padding is already in place. Strides
+// count values.
+template <class Input, class Output>
 struct Convolution {
-  const float* input;    // First tap of the first output.
-  const float* weights;  // [time_taps][span][channels]
-  const float* bias;     // [channels]
-  const float* skip;     // If set, added after the activation; laid out as `output`.
-  float* output;
+  const Input* input;  // First tap of the first output.
+  // [time_taps][span][channels] floats, or [time_taps][span / 2][channels][2] in 16 bits.
+  const Input* weights;
+  const float* bias;  // [channels]
+  float weight_step;  // What a 16-bit weight of one stands for.
+  const float* skip;  // If set, added after the activation; laid out as `output`.
+  Output* output;
   int time_taps, span, channels;  // span = frequency taps * input channels
   int rows, columns;              // Size of the output in time and frequency.
   std::ptrdiff_t tap_stride, row_stride, column_stride, output_row_stride;
@@ -109,6 +125,8 @@ struct Kernels {
   // Writes the sum of |x - offset| over each block, and returns the sum of squares over them all.
   double (*block_magnitudes)(const float* x, std::size_t blocks, int block_size, float offset,
                              float* sums);
+  // `block_size` is a multiple of kMaxLanes.
+  void (*block_extremes)(const float* x, std::size_t blocks, int block_size, Extremes* out);
   // In place, for positive x.
   void (*raise)(float* x, std::size_t size, float exponent);
   void (*logarithm)(float* x, std::size_t size);
@@ -132,7 +150,11 @@ struct Kernels {
   void (*band_powers)(const Framing&, const BandAnalysis&, float* out, std::ptrdiff_t stride);
   // Writes kExcitationFeatures values for each frame of an 8 kHz signal with unit speech power.
   void (*excitation)(const Framing&, float floor, float peak, float* out, std::ptrdiff_t stride);
-  void (*convolve)(const Convolution&);
+  void (*convolve)(const Convolution<float, float>&);
+  void (*convolve_fixed)(const Convolution<Fixed, Fixed>&);
+  void (*convolve_from_fixed)(const Convolution<Fixed, float>&);
+  // Rounds and saturates. `size` is a multiple of kMaxLanes.
+  void (*to_fixed)(const float* x, std::size_t size, Fixed* y);
   // From [frame][component][state] to [frame][state]: the log of the sum of the exponentials.
   void (*mix)(const float* scores, int frames, int components, int states, float* out);
   // Returns the log-likelihood.

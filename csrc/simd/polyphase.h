@@ -2,7 +2,7 @@
 // call, which is what makes results independent of chunking.
 #pragma once
 
-#include "simd/vector.h"
+#include "simd/correlation.h"
 
 namespace voxgauge::simd {
 namespace {
@@ -53,6 +53,7 @@ void run_polyphase(const Polyphase& f, const float* x, int phase, std::size_t co
 }
 
 void polyphase(const Polyphase& f, const float* x, int phase, std::size_t count, float* y) {
+  if (f.up == f.down) return slide(x, f.rows, f.taps, count, y);
   (f.up == 1         ? run_polyphase<false, true>
    : f.phases < f.up ? run_polyphase<true, false>
                      : run_polyphase<false, false>)(f, x, phase, count, y);

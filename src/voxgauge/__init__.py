@@ -18,8 +18,9 @@ from voxgauge.errors import (
     UsageError,
 )
 from voxgauge.extraction import features
+from voxgauge.library import get_include, get_library
 from voxgauge.model import Model
-from voxgauge.result import Measures, Result, Window
+from voxgauge.result import Cause, Event, Measures, Result, Stretch, Window
 from voxgauge.scoring import score
 from voxgauge.stream import Stream
 
@@ -27,8 +28,10 @@ __version__ = "0.1.0"
 
 __all__ = [
     "AudioError",
+    "Cause",
     "DependencyError",
     "Error",
+    "Event",
     "Failure",
     "FileResult",
     "Measures",
@@ -36,11 +39,14 @@ __all__ = [
     "ModelError",
     "Result",
     "Stream",
+    "Stretch",
     "TableError",
     "UsageError",
     "Window",
     "dsp",
     "features",
+    "get_include",
+    "get_library",
     "instruction_set",
     "score",
     "score_many",

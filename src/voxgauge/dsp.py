@@ -52,7 +52,8 @@ def resample(signal: ArrayLike, rate: int, new_rate: int) -> NDArray[np.float32]
 
 def speech_level(signal: ArrayLike, rate: int) -> Measures:
     """The active speech level and the activity, by ITU-T P.56 method B."""
-    return Measures.of(_core.speech_level(_signal(signal), check_rate(rate)))
+    level = _core.speech_level(_signal(signal), check_rate(rate))
+    return Measures(level.dbov if level.power > 0 else None, level.activity)
 
 
 def _predict(frames: ArrayLike, order: int, output: int) -> NDArray[np.float64]:

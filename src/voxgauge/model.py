@@ -11,7 +11,7 @@ from voxgauge.result import Scale
 
 # method: the id of its shipped weights. New weights get a new id.
 SHIPPED = {
-    "neural": "neural-1",
+    "neural": "neural-2",
     "p563": "p563-1",
     "anique": "anique-1",
     "augmented": "augmented-1",

@@ -4,11 +4,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal, get_args
 
-from voxgauge._core import SpeechLevel
+from voxgauge._core import is_one_way
 
 Status = Literal["ok", "too_short", "not_speech", "no_speech"]  # In order of precedence.
 Scale = Literal["wideband", "narrowband", "calibrated"]
 SCALES: tuple[Scale, ...] = get_args(Scale)
+
+EventKind = Literal["mute", "dead_air", "concealed_loss", "clipping", "tone", "music"]
+CauseName = Literal["noise", "interruptions", "distortion", "echo", "bandwidth"]
 
 EXPLANATIONS: dict[Status, str] = {
     "ok": "",
@@ -16,6 +19,29 @@ EXPLANATIONS: dict[Status, str] = {
     "not_speech": "sound, but no speech",
     "no_speech": "silence or an idle line",
 }
+
+
+@dataclass(frozen=True, slots=True)
+class Event:
+    kind: EventKind
+    start_s: float
+    end_s: float
+
+
+@dataclass(frozen=True, slots=True)
+class Cause:
+    name: CauseName
+    share: float
+    """Of all that the score has lost."""
+    cost: float
+    """The same in MOS points, before any calibration."""
+
+
+@dataclass(frozen=True, slots=True)
+class Stretch:
+    start_s: float
+    end_s: float
+    mos: float
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,18 +54,28 @@ class Window:
     mos: float | None
     speech_s: float
     """The window's weight in the recording's score."""
+    interval: tuple[float, float] | None = None
+    causes: tuple[Cause, ...] = field(default=(), repr=False)
+    events: tuple[Event, ...] = field(default=(), repr=False)
+    """Those that were found to be over with this window. One may have begun in an earlier one."""
 
 
 @dataclass(frozen=True, slots=True)
 class Measures:
+    """Of a channel without its tones and music. All but the first two need speech to rate."""
+
     speech_level_dbov: float | None
     """Active level by ITU-T P.56, where a full-scale sine is -3. None for digital silence."""
     activity: float
     """The share of the recording that is active, by P.56."""
-
-    @classmethod
-    def of(cls, level: SpeechLevel) -> "Measures":
-        return cls(level.dbov if level.power > 0 else None, level.activity)
+    noise_level_dbov: float | None = None
+    snr_db: float | None = None
+    bandwidth_hz: float | None = None
+    """The top of the band that carries sound, up to 8000."""
+    clipped_share: float | None = None
+    """Of the samples."""
+    srmr: float | None = None
+    """On request. Reverberation lowers it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,14 +90,21 @@ class Result:
     scale: Scale
     model: str
     duration_s: float
-    measures: Measures
+    speech_s: float = field(repr=False)
+    causes: tuple[Cause, ...]
+    """What costs the most, largest first. Only "neural" finds them, and none in clean speech."""
+    worst: Stretch | None = field(repr=False)
+    """The window that scored lowest."""
+    measures: Measures = field(repr=False)
+    events: tuple[Event, ...] = field(repr=False)
+    """In order of their start."""
     windows: tuple[Window, ...] = field(repr=False)
     parameters: Mapping[str, float] = field(repr=False, hash=False)
     """What the method measured, by name, averaged over windows as the MOS is."""
     classes: Mapping[str, float] = field(repr=False, hash=False)
     """For "p563", each class's share of the speech time. For "hmm", the posterior."""
     flags: tuple[str, ...]
-    """The ways in which the recording is outside the range that the method is defined for."""
+    """What is amiss with the recording, or why to doubt its score, in words."""
     channel: int = 0
     _channels: tuple["Result", ...] = field(default=(), repr=False)
 
@@ -84,6 +127,14 @@ class Result:
 def worst_channel(results: Sequence[Result]) -> Result:
     if len(results) == 1:
         return results[0]
-    channels = tuple(replace(result, channel=index) for index, result in enumerate(results))
+    notes: tuple[str, ...] = ()
+    if len(results) == 2:  # The two directions of a call.
+        for index, (party, other) in enumerate([results, results[::-1]]):
+            if is_one_way(party.speech_s, other.speech_s):
+                notes = (f"one-way audio: channel {index} is never heard",)
+    channels = tuple(
+        replace(result, channel=index, flags=result.flags + notes)
+        for index, result in enumerate(results)
+    )
     worst = min(channels, key=lambda r: (get_args(Status).index(r.status), r.mos or 0))
     return replace(worst, _channels=channels)

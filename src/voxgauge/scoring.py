@@ -23,6 +23,7 @@ class Options:
     model: Model
     scale: Scale
     raw: RawForm | None = None
+    srmr: bool = False
 
     @classmethod
     def of(
@@ -34,6 +35,7 @@ class Options:
         raw: str | None = None,
         rate: int | None = None,
         channels: int | None = None,
+        srmr: bool = False,
     ) -> "Options":
         """Checks the arguments of `score`. `rate` and `channels` are those of `raw`."""
         if raw is None and (rate, channels) != (None, None):
@@ -43,10 +45,10 @@ class Options:
             )
         model = resolve_model(method, model)
         form = None if raw is None else RawForm.of(raw, rate, channels)
-        return cls(model, resolve_scale(scale, model), form)
+        return cls(model, resolve_scale(scale, model), form, bool(srmr))
 
     def stream(self, rate_hz: int, **more: Any) -> Stream:
-        return Stream(rate_hz, scale=self.scale, model=self.model, **more)
+        return Stream(rate_hz, scale=self.scale, model=self.model, srmr=self.srmr, **more)
 
 
 def finish(streams: Iterable[Stream], notes: Sequence[str] = ()) -> Result:
@@ -83,6 +85,7 @@ def score(
     model: ModelSource = None,
     raw: str | None = None,
     channels: int | None = None,
+    srmr: bool = False,
 ) -> Result:
     """Estimates how listeners would rate a recording. Each channel is scored apart.
 
@@ -95,6 +98,7 @@ def score(
         model: A model file to use in place of the shipped weights, or a loaded `Model`.
         raw: The encoding of a file that has no header, such as "s16le", "alaw" or "ulaw".
         channels: How many channels are interleaved in raw audio. The default is 1.
+        srmr: Whether to measure SRMR too, which takes about as long as the rest.
 
     Returns:
         The result of the worst channel that holds speech, with all of them in `channels`. Audio
@@ -113,6 +117,7 @@ def score(
         raw=raw,
         rate=None if raw is None else rate,
         channels=channels,
+        srmr=srmr,
     )
     if isinstance(audio, bytes | bytearray):
         raise UsageError(

@@ -32,6 +32,12 @@ from voxgauge.cli import options
     metavar="DB",
     help="Lower the clean speech's own background noise by so much.",
 )
+@click.option(
+    "--mix",
+    type=click.Choice(["field", "lab"]),
+    default="field",
+    help="Calls as they come in the field, or the conditions of listening tests.",
+)
 @options.seed
 @options.jobs
 def simulate(
@@ -41,6 +47,7 @@ def simulate(
     output: Path,
     clips: int,
     hush: float,
+    mix: str,
     seed: int,
     jobs: int,
 ) -> None:
@@ -53,5 +60,7 @@ def simulate(
         from voxgauge.training.simulate import simulate
         from voxgauge.training.simulator.sources import Sources
 
-    simulate(output, Sources(speech, noise, rooms, hush), clips=clips, seed=seed, jobs=jobs)
+    simulate(
+        output, Sources(speech, noise, rooms, hush), clips=clips, seed=seed, mix=mix, jobs=jobs
+    )
     click.echo(f"The corpus is in {click.format_filename(output)}", err=True)

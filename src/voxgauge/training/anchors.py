@@ -27,15 +27,19 @@ _IMPAIRMENTS: dict[str, dict[float, float]] = {
 }
 # Robustness to loss, Bpl: one figure for all codecs, between G.113's for AMR (10) and G.729A (19).
 _LOSS_ROBUSTNESS = 14
-_BEST_RATING = 93.2
+# The impairment that leaves nothing. A line through P.Sup23's codec chains, where each unit of Ie
+# cost 0.038 MOS, ends here; the E-model's own curve is far kinder to tandems than its listeners.
+_RUINOUS = 87
 # Listeners' means for narrowband MNRU in P.Sup23 experiment 1, where G.711 had 4.31.
 _MNRU_Q_DB = (0, 5, 10, 15, 20, 25, 30, 50)
 _MNRU_MOS = (1, 1.31, 2.12, 2.95, 3.46, 4.1, 4.25, 4.31)
 
 
-def _e_model_mos(rating: float) -> float:
-    r = max(rating, 0)
-    return max(1, 1 + 0.035 * r + 7e-6 * r * (r - 60) * (100 - r))
+def impairment_of(transmission: dict[str, Any]) -> float | None:
+    table = _IMPAIRMENTS.get(transmission["codec"])
+    if table is None:
+        return None
+    return float(np.interp(transmission["kbps"], list(table), list(table.values())))
 
 
 @dataclass(frozen=True)
@@ -60,9 +64,8 @@ class Anchor:
                 case {"step": "mnru", "q_db": q_db} if top_hz <= 3600:
                     mos = float(np.interp(q_db, _MNRU_Q_DB, _MNRU_MOS))
                     mnru_share *= (mos - 1) / (_MNRU_MOS[-1] - 1)
-                case {"step": "transmission", "codec": codec} if codec in _IMPAIRMENTS:
-                    table = _IMPAIRMENTS[codec]
-                    impairment += np.interp(step["kbps"], list(table), list(table.values()))
+                case {"step": "transmission"} if (added := impairment_of(step)) is not None:
+                    impairment += added
                     complete &= step["level_dbov"] < -18 and not step["bit_error_rate"]
                 case _:
                     complete = False
@@ -72,5 +75,4 @@ class Anchor:
         """The share of clean speech's height above MOS 1 that is left, with `loss` erased."""
         codecs, percent = min(self.impairment, 95), 100 * loss
         effective = codecs + (95 - codecs) * percent / (percent + _LOSS_ROBUSTNESS)
-        left = (_e_model_mos(_BEST_RATING - effective) - 1) / (_e_model_mos(_BEST_RATING) - 1)
-        return self.mnru_share * left
+        return self.mnru_share * max(0.05, 1 - effective / _RUINOUS)

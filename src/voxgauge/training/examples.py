@@ -10,18 +10,19 @@ from numpy.typing import NDArray
 from voxgauge import _core
 from voxgauge.training.anchors import Anchor
 from voxgauge.training.corpus import Clip
-from voxgauge.training.labels import mix_labels, share_left
+from voxgauge.training.faults import CAUSES, Fault, annoyance_of, cause_shares, faults_of
+from voxgauge.training.labels import band_cost, disturbance_of, mix_labels
 from voxgauge.training.opinions import Opinions
 from voxgauge.training.recording import Recording
 from voxgauge.training.simulator.call import FRAMES_PER_S, MARKS, NARROW_HZ, Signal
 from voxgauge.training.workers import map_in_order
 
 COMPARISON_HOP_S = 0.016
-# A crop is rated if it has this much speech. With less, but some, it is neither speech nor not.
-LEAST_SPEECH_FRAMES = 35
+LEAST_SPEECH_FRAMES = 35  # A crop with less is not rated.
 # What the network is taught besides the labels, to show it where to look.
 FRAME_TARGETS = (*MARKS, "symmetric", "asymmetric")
-SIDE_TARGETS = ("distill_mos", "dnsmos", "share_left", "impairment", "loss")
+SIDE_TARGETS = ("band_cost", "distill_mos", "dnsmos", "disturbance", "impairment", "loss")
+_BREAKS = [MARKS.index(name) for name in ("erased", "muted", "repeated", "skipped")]
 
 
 @dataclass(frozen=True)
@@ -45,10 +46,10 @@ class Disturbances:
         per_frame = [np.interp(frames + 0.5, centres, kind.frames) for kind in kinds]
         return cls(np.array([k.pooled for k in kinds]), np.stack(per_frame, 1, dtype=np.float32))
 
-    def share_left(self, crop: slice) -> float:
+    def of(self, crop: slice) -> float:
         """The pooled values, scaled by how much more disturbed the crop is than the whole."""
         cubes = self.frames**3 + 1e-9
-        return share_left(*self.pooled * np.cbrt(cubes[crop].mean(0) / cubes.mean(0)))
+        return disturbance_of(*self.pooled * np.cbrt(cubes[crop].mean(0) / cubes.mean(0)))
 
 
 @dataclass(frozen=True)
@@ -61,38 +62,50 @@ class Example:
     anchor: Anchor
     wide: Disturbances
     narrow: Disturbances
-    voices_behind: bool
-    """Whether speech can be heard even in the talker's pauses."""
-    clean: bool
+    faults: tuple[Fault, ...]
     opinions: Opinions | None = None
 
     def frame_targets(self, crop: slice) -> NDArray[np.float32]:
-        disturbance = np.log1p(self.wide.frames[crop] / (2, 8)) * (self.opinions is not None)
+        disturbance = np.log1p(self.wide.frames[crop] / (2, 8))
         return np.concatenate([self.marks[crop], disturbance], axis=1, dtype=np.float32)
 
-    def clip_targets(self, crop: slice) -> NDArray[np.float32]:
-        """The two labels, whether there is speech, then SIDE_TARGETS. NaN where unknown."""
-        targets = np.full(3 + len(SIDE_TARGETS), np.nan, np.float32)
+    def _loss(self, crop: slice) -> float:
         speech, erased = (self.marks[crop, MARKS.index(m)].sum() for m in ("speech", "erased"))
-        if self.opinions and speech >= LEAST_SPEECH_FRAMES:
-            loss = erased / speech
-            shares = self.wide.share_left(crop), self.narrow.share_left(crop)
-            targets[:2] = mix_labels(self.opinions, shares, self.anchor, loss)
-            targets[2] = 1
-            side = (*self.opinions, 3 * shares[0], self.anchor.impairment / 20, 4 * loss**0.5)
-            targets[3:] = np.subtract(side, (3, 3, 1.5, 0, 0))
-        elif speech == 0 and not self.voices_behind:
-            targets[2] = 0
-        return targets
+        return float(erased / speech)
+
+    def _faults(self, crop: slice) -> list[Fault]:
+        broken = self.marks[crop][:, _BREAKS].any()
+        return [fault for fault in self.faults if broken or fault.cause != "interruptions"]
+
+    def labels(self, crop: slice, narrow: Disturbances) -> tuple[float, float] | None:
+        if not self.opinions or self.marks[crop, MARKS.index("speech")].sum() < LEAST_SPEECH_FRAMES:
+            return None
+        annoyance = annoyance_of(self._faults(crop))
+        disturbances = annoyance * self.wide.of(crop), annoyance * narrow.of(crop)
+        return mix_labels(self.opinions, disturbances, self.anchor, self._loss(crop))
+
+    def clip_targets(self, crop: slice) -> NDArray[np.float32]:
+        """The two labels, SIDE_TARGETS, then the share of each of CAUSES. NaN where unknown."""
+        if not (self.opinions and (labels := self.labels(crop, self.narrow))):
+            return np.full(2 + len(SIDE_TARGETS) + len(CAUSES), np.nan, np.float32)
+        side = (
+            band_cost(self.anchor),
+            *np.subtract(self.opinions, 3),
+            1.5 - self.wide.of(crop) ** 0.5,
+            self.anchor.impairment / 20,
+            4 * self._loss(crop) ** 0.5,
+        )
+        return np.array([*labels, *side, *cause_shares(self._faults(crop))], np.float32)
 
     def recording(self, crop: slice) -> Recording | None:
         """A crop with its narrowband label, if it has one. The label takes the comparison over the
         whole band, as its constants were fitted: the telephone-band methods agree better so."""
-        mos = float(replace(self, narrow=self.wide).clip_targets(crop)[1])
+        if not (labels := self.labels(crop, self.wide)):
+            return None
         size = self.rate_hz // FRAMES_PER_S
         pcm = self.pcm[crop.start * size : crop.stop * size]
         muted = self.marks[crop, MARKS.index("muted")]
-        return None if np.isnan(mos) else Recording(pcm, self.rate_hz, mos, muted, self.clean)
+        return Recording(pcm, self.rate_hz, labels[1], muted, clean=not self.faults)
 
 
 def recordings_of(examples: Sequence[Example], seed: int) -> list[Recording]:
@@ -121,12 +134,9 @@ def _prepare(clip: Clip) -> Example:
         held_out=clip.entry["split"] == "validation",
         marks=np.stack([frames[name] & frames["speech"] for name in MARKS], axis=1),
         anchor=Anchor.of(steps),
-        clean=clip.entry["family"] == "clean",
         wide=wide,
         narrow=narrow,
-        voices_behind=any(
-            s["step"] == "echo" or s.get("kind") in ("talker", "babble") for s in steps
-        ),
+        faults=faults_of(steps),
     )
 
 

@@ -30,9 +30,9 @@ def labelled_examples(
         c
         for corpus in corpora
         for c in read_corpus(corpus)
-        if not speech or c.entry["speaker"].split("/")[0] in speech
+        if c.has_speech and (not speech or c.entry["speaker"].split("/")[0] in speech)
     ][:clips]
-    if not any(clip.has_speech and clip.entry["split"] == "train" for clip in chosen):
+    if not any(clip.entry["split"] == "train" for clip in chosen):
         raise UsageError("the corpus has no such speech outside the held-out speakers")
     return prepare_examples(chosen, collect_opinions(chosen, labels, jobs), jobs)
 

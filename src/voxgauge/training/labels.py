@@ -1,63 +1,69 @@
 """Mixes the evidence about a clip into a label on each scale. Every label is model-made.
 
-The constants marked "fitted" were set by least squares on TCD-VoIP; docs/models.md says how.
+The constants marked "fitted" were set by least squares on rated sets; docs/models.md says how.
 """
 
 import math
 
-import numpy as np
-
 from voxgauge.training.anchors import Anchor
 from voxgauge.training.opinions import Opinions
 
-# Fitted: the map from the two loudness disturbances to a MOS.
-_SYMMETRIC_WEIGHT, _ASYMMETRIC_WEIGHT, _CURVE, _BEST_MOS = 0.0335, 0.0083, 0.854, 4.6
-# Fitted: the weights of that MOS, of Distill-MOS and of DNSMOS, and an offset.
-_MIX, _OFFSET = (0.65, 0.38, 0.26), -1.2
+# Fitted: the weights of the two loudness disturbances.
+_SYMMETRIC_WEIGHT, _ASYMMETRIC_WEIGHT = 0.2, 0.02
+# Fitted: the votes add up to a logit, which is this for clean speech with the usual opinions.
+_CLEAN_LOGIT = 1.87
+_CLEAN_OPINIONS, _OPINION_WEIGHTS = Opinions(4.3, 3.85), Opinions(0.4, 0.35)
+# The share of a labeller's height above 1 that it takes off for each point that the band costs.
+_BAND_BIASES = Opinions(0.18, 0.18)
 
-# What the mix gives clean speech at full band, and loses per point that the band costs.
-_CLEAN_MIX, _CLEAN_MIX_SLOPE = 4.42, 1.05
-_CLEAN_NARROWBAND_MOS = 4.35
-_TELEPHONE_BAND_COST = 0.8
-_ANCHOR_WEIGHT = 0.5
+CLEAN_WIDEBAND_MOS, CLEAN_NARROWBAND_MOS = 4.5, 4.35
+TELEPHONE_BAND_COST = 0.8
+_ANCHOR_WEIGHT, _CEILING_WEIGHT = 0.7, 0.5
+# A model cannot tell the slightest faults from none, so it would score clean speech under its
+# label. The top of the range is stretched to make up for that.
+_TOP_FROM, _TOP_STRETCH = 0.7, 0.2
 
 # How far listeners' MOS lies from these labels. It was set so that the intervals of `neural` hold
 # nine in ten of the ratings of TCD-VoIP's talker FA.
 LISTENER_DEVIATION = 0.4
 
 
-def share_left(symmetric: float, asymmetric: float) -> float:
-    """How much of clean speech's height above MOS 1 survives these loudness disturbances."""
-    return math.exp(-((_SYMMETRIC_WEIGHT * symmetric + _ASYMMETRIC_WEIGHT * asymmetric) ** _CURVE))
+def disturbance_of(symmetric: float, asymmetric: float) -> float:
+    """The two loudness disturbances as one figure."""
+    return _SYMMETRIC_WEIGHT * symmetric + _ASYMMETRIC_WEIGHT * asymmetric
 
 
-def _band_cost(anchor: Anchor) -> float:
+def band_cost(anchor: Anchor) -> float:
     """MOS lost to filtering, which the comparison cannot see: its reference is filtered too."""
     octaves_off_top = math.log2(7000 / min(anchor.top_hz, 7000))
     octaves_off_bottom = math.log2(max(anchor.bottom_hz, 150) / 150)
     return 0.7 * octaves_off_top + 0.2 * octaves_off_bottom
 
 
+def _share_left(opinions: Opinions, disturbance: float, anchor: Anchor, loss: float) -> float:
+    """How much of the height above MOS 1 survives, of clean speech in the same band."""
+    logit = _CLEAN_LOGIT - math.sqrt(disturbance)
+    votes = zip(opinions, _CLEAN_OPINIONS, _OPINION_WEIGHTS, _BAND_BIASES, strict=True)
+    for opinion, clean, weight, bias in votes:
+        logit += weight * (1 + (opinion - 1) / (1 - bias * band_cost(anchor)) - clean)
+    share = (1 + math.exp(-_CLEAN_LOGIT)) / (1 + math.exp(-logit))
+    gap = anchor.share(loss) - share
+    share += _ANCHOR_WEIGHT * gap if anchor.complete else _CEILING_WEIGHT * min(gap, 0)
+    return share + _TOP_STRETCH * max(0, share - _TOP_FROM)
+
+
 def mix_labels(
-    opinions: Opinions, shares: tuple[float, float], anchor: Anchor, loss: float
+    opinions: Opinions, disturbances: tuple[float, float], anchor: Anchor, loss: float
 ) -> tuple[float, float]:
     """The wideband and the narrowband label.
 
-    `shares` is `share_left` over the whole band and over the telephone band, and `loss` is the
-    share of the speech that was erased.
+    `disturbances` is over the whole band and over the telephone band, and `loss` is the share of
+    the speech that was erased.
     """
-    cost = _band_cost(anchor)
-    clean = _CLEAN_MIX - _CLEAN_MIX_SLOPE * cost
-    anchored = 1 + (clean - 1) * anchor.share(loss)
-
-    def label(share: float) -> float:
-        votes = (1 + (_BEST_MOS - cost - 1) * share, *opinions)
-        mixed = _OFFSET + sum(weight * vote for weight, vote in zip(_MIX, votes, strict=True))
-        pull = _ANCHOR_WEIGHT * (anchored - mixed)
-        return mixed + (pull if anchor.complete else min(pull, 0))
-
+    cost = band_cost(anchor)
+    wide, narrow = (_share_left(opinions, d, anchor, loss) for d in disturbances)
     # The narrowband scale forgives whatever the telephone band would have cost anyway.
-    forgiven_clean = _CLEAN_MIX - _CLEAN_MIX_SLOPE * min(cost, _TELEPHONE_BAND_COST)
-    stretch = (_CLEAN_NARROWBAND_MOS - 1) / (forgiven_clean - 1)
-    wide, narrow = np.clip([label(shares[0]), 1 + stretch * (label(shares[1]) - 1)], 1, 4.8)
-    return float(wide), float(narrow)
+    return (
+        1 + (CLEAN_WIDEBAND_MOS - 1 - cost) * wide,
+        1 + (CLEAN_NARROWBAND_MOS - 1 - max(0, cost - TELEPHONE_BAND_COST)) * narrow,
+    )

@@ -19,13 +19,15 @@ SIMULATOR_VERSION = 1
 def _write_clip(
     folder: Path, sources: Sources, origin: dict[str, Any], number: int
 ) -> dict[str, Any]:
-    call, entry = make_clip(sources, origin["seed"], number)
+    call, entry = make_clip(sources, origin["seed"], number, origin.get("mix", "field"))
     entry["origin"] = origin
     Clip(folder, entry).write(call)
     return entry
 
 
-def simulate(folder: Path, sources: Sources, *, clips: int, seed: int = 0, jobs: int = 1) -> None:
+def simulate(
+    folder: Path, sources: Sources, *, clips: int, seed: int = 0, mix: str = "field", jobs: int = 1
+) -> None:
     """Brings the corpus in `folder` up to `clips` clips. The result does not depend on `jobs`."""
     libraries.require()
     origin: dict[str, Any] = {
@@ -35,6 +37,8 @@ def simulate(folder: Path, sources: Sources, *, clips: int, seed: int = 0, jobs:
     }
     if sources.hush_db:
         origin["hush_db"] = float(sources.hush_db)
+    if mix != "field":
+        origin["mix"] = mix
     folder.mkdir(parents=True, exist_ok=True)
     manifest = folder / MANIFEST
     if not manifest.exists() and any(folder.iterdir()):
@@ -42,7 +46,7 @@ def simulate(folder: Path, sources: Sources, *, clips: int, seed: int = 0, jobs:
     done = read_corpus(folder) if manifest.exists() else []
     if done and done[0].entry.get("origin") != origin:
         raise UsageError(
-            f"{folder} holds a corpus made with another seed, other sources, another --hush or "
+            f"{folder} holds a corpus made with another seed, --hush or --mix, other sources, or "
             "another version of the simulator; choose another folder"
         )
     drop_unfinished_line(manifest)

@@ -5,13 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
-from scipy import signal as sp
 from torch import Tensor
 
-from voxgauge import _core
+from voxgauge.training.delivery import redelivered
 from voxgauge.training.examples import Example
 from voxgauge.training.neural.network import FRAMES_PER_STEP, features
-from voxgauge.training.simulator.call import FRAMES_PER_S, MARKS, WIDE_HZ, Signal
+from voxgauge.training.simulator.call import FRAMES_PER_S, MARKS
 
 BATCH_SIZE = 16
 CROP_FRAMES = (128, 200, 200, 320, 320, 320, 480, 480, 480, 764, 764)
@@ -24,23 +23,6 @@ class Batch(NamedTuple):
     clip_targets: Tensor
 
 
-def _as_another_system_would_deliver(
-    signal: Signal, rate_hz: int, rng: np.random.Generator
-) -> Signal:
-    """At 16 kHz, with a slight tilt, either polarity, and another's resampler and rounding."""
-    tilt = np.float32(rng.uniform(-0.25, 0.25))
-    signal = (signal + tilt * np.roll(signal, 1)) * np.float32(rng.choice([-1, 1]))
-    if rate_hz != WIDE_HZ and rng.random() < 0.5:
-        taps, cutoff = 2 * rng.integers(18, 32) + 1, rng.uniform(0.48, 0.5)
-        lowpass = sp.firwin(taps, cutoff, window=("kaiser", rng.uniform(4.5, 7))).astype(np.float32)
-        signal = sp.resample_poly(signal, WIDE_HZ // rate_hz, 1, window=lowpass)
-    else:
-        signal = _core.resample(signal, rate_hz, WIDE_HZ)
-    if rng.random() < 0.5:  # Speech is at about 1600 steps of the 16-bit scale.
-        signal = np.rint(signal * np.float32(10 ** rng.uniform(-0.9, 0)))
-    return signal
-
-
 def make_batch(examples: Sequence[Example], frames: int, rng: np.random.Generator | None) -> Batch:
     """A random crop of each example, varied; or without `rng`, the start of each as it is."""
     rows = []
@@ -48,17 +30,14 @@ def make_batch(examples: Sequence[Example], frames: int, rng: np.random.Generato
         size = example.rate_hz // FRAMES_PER_S
         start = int(rng.integers((len(example.marks) - frames) * size)) if rng else 0
         signal = example.pcm[start : start + frames * size].astype(np.float32)
-        if rng:
-            signal = _as_another_system_would_deliver(signal, example.rate_hz, rng)
-        else:
-            signal = _core.resample(signal, example.rate_hz, WIDE_HZ)
+        heard = redelivered(signal, example.rate_hz, rng) if rng else (signal, example.rate_hz)
         crop = slice(round(start / size), round(start / size) + frames)
         # The padded strides centre step s on frame 4s, so its targets begin two frames early.
         targets = np.pad(example.frame_targets(crop), ((2, 0), (0, 0)), "edge")[:frames]
         grouped = targets.reshape(frames // FRAMES_PER_STEP, FRAMES_PER_STEP, -1)
         steps = grouped.mean(axis=1)
         steps[:, 1 : len(MARKS)] = steps[:, 1 : len(MARKS)] > 0  # Any fault marks its step.
-        rows.append((*features(signal), steps, example.clip_targets(crop)))
+        rows.append((*features(*heard), steps, example.clip_targets(crop)))
     return Batch(*(torch.from_numpy(np.stack(column)) for column in zip(*rows, strict=True)))
 
 

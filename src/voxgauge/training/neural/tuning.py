@@ -1,7 +1,7 @@
 """Fine-tunes the shipped network on a user's ratings.
 
 The layers that look at the spectrum stay as they are. The rest learns the ratings on one scale,
-while all its other outputs, which find speech, are held to what they were.
+while all its other outputs, which find speech and causes, are held to what they were.
 """
 
 import copy
@@ -39,7 +39,7 @@ class NeuralTrainer(Trainer[Tensor]):
 
     @torch.no_grad()
     def analyse(self, recordings: Sequence[Recording]) -> list[Tensor]:
-        inputs = (features(recording.signal(WIDE_HZ)) for recording in recordings)
+        inputs = (features(recording.signal(WIDE_HZ), WIDE_HZ) for recording in recordings)
         return [self._shipped.listen(*(torch.from_numpy(x)[None] for x in pair)) for pair in inputs]
 
     def fit(self, rows: Sequence[Tensor], mos: Array) -> Entries:

@@ -37,10 +37,12 @@ def degrade(
     return call
 
 
-def make_clip(sources: Sources, seed: int, number: int) -> tuple[Call, dict[str, Any]]:
+def make_clip(
+    sources: Sources, seed: int, number: int, mix: str = "field"
+) -> tuple[Call, dict[str, Any]]:
     """The clip, and its entry in the manifest."""
     rng = np.random.default_rng([seed, number])
-    family, steps = draw_recipe(rng)
+    family, steps = draw_recipe(rng, mix)
     speaker = sources.draw_speaker(rng)
     call = degrade(None if family == NON_SPEECH else speaker, CLIP_FRAMES, steps, sources, rng)
     return call, {

@@ -100,6 +100,15 @@ _LIBRARIES = {
             "gsm0610_free": "ip",
         },
     ),
+    "speexdsp": (
+        "libspeexdsp1",
+        {
+            "speex_preprocess_state_init": "pii",
+            "speex_preprocess_ctl": "ipip",
+            "speex_preprocess_run": "ipp",
+            "speex_preprocess_state_destroy": "vp",
+        },
+    ),
     "codec2": (
         "libcodec2-1.0",
         {

@@ -1,14 +1,16 @@
 """Speech processing that leaves its mark: noise suppression and resynthesis."""
 
+import ctypes
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import ndimage
+from scipy import fft, ndimage
 
 from voxgauge.training.simulator import spectra
 from voxgauge.training.simulator.call import Call, Step, amplitude
+from voxgauge.training.simulator.libraries import library
 
 Grid = NDArray[Any]  # (frames, bins)
 
@@ -67,6 +69,28 @@ class Suppressor(Step):
 
 
 @dataclass(frozen=True)
+class Denoiser(Step):
+    """SpeexDSP's noise suppressor, as softphones have it: it tracks the noise as it goes."""
+
+    depth_db: int
+
+    def apply(self, call: Call) -> None:
+        lib, frame, gain = library("speexdsp"), 2 * call.frame_size, 1000
+        # It hears the clip twice, to have learned the noise by the second time. It is a frame late.
+        size = len(call.signal)
+        twice = np.resize(call.signal * gain, (2 * size // frame + 2, frame))
+        pcm = np.clip(twice, -32768, 32767).astype(np.int16)
+        state = lib.speex_preprocess_state_init(frame, call.rate_hz)
+        set_noise_suppress = 18
+        depth = ctypes.c_int32(-self.depth_db)
+        lib.speex_preprocess_ctl(state, set_noise_suppress, ctypes.byref(depth))
+        for row in pcm:
+            lib.speex_preprocess_run(state, row.ctypes.data)
+        lib.speex_preprocess_state_destroy(state)
+        call.signal = pcm.ravel()[size + frame : 2 * size + frame] / np.float32(gain)
+
+
+@dataclass(frozen=True)
 class Vocoder(Step):
     """Resynthesis from `bands` mel bands, with the phase disturbed by `jitter` radians and then
     partly recovered by Griffin-Lim rounds: the roughness and smear of a learned vocoder."""
@@ -89,3 +113,47 @@ class Vocoder(Step):
             rebuilt = estimate * (magnitude / (np.abs(estimate) + 1e-9))
             call.signal = spectra.synthesise(rebuilt, len(call.signal), overlap)
             estimate = spectra.analyse(call.signal, size, overlap)
+
+
+@dataclass(frozen=True)
+class PulseVocoder(Step):
+    """Source-filter resynthesis, as in very low-rate codecs: pulses up to `voiced_hz` and noise
+    above, through an envelope that keeps `detail_ms` of the cepstrum."""
+
+    detail_ms: float
+    voiced_hz: float
+
+    def apply(self, call: Call) -> None:
+        size, overlap, length = call.rate_hz * 32 // 1000, 4, len(call.signal)
+        power = np.abs(spectra.analyse(call.signal, size, overlap)) ** 2 + 1e-6
+        periods, voiced = self._pitch(call, size // overlap)
+        hops = np.arange(length) / (size // overlap) + overlap / 2
+        cycles = np.cumsum(1 / np.interp(hops, np.arange(len(periods)), periods))
+        # Each pulse is shared between two samples, so that its period need not be whole.
+        ramp = np.diff(cycles, prepend=0)
+        pulses = np.maximum(0, 1 - np.abs(cycles - np.rint(cycles)) / ramp) / np.sqrt(ramp)
+        buzz, hiss = (
+            spectra.analyse(source.astype(np.float32), size, overlap)
+            for source in (pulses, call.rng.standard_normal(length))
+        )
+        hz = np.linspace(0, call.rate_hz / 2, power.shape[1])
+        share = voiced[: len(power), None] / (1 + (hz / self.voiced_hz) ** 6)
+        source = np.sqrt(share) * buzz + np.sqrt(1 - share) * hiss
+
+        # Keeping only the causal half of the cepstrum gives the envelope minimum phase.
+        cepstrum = fft.irfft(np.log(ndimage.uniform_filter1d(power, 5) + 1e-4))
+        cepstrum[:, round(self.detail_ms * call.rate_hz / 1000) :] = 0
+        cepstrum[:, 0] /= 2
+        made = source * np.exp(fft.rfft(cepstrum))
+        made *= np.sqrt(power.sum(axis=1) / (np.square(np.abs(made)).sum(axis=1) + 1e-9))[:, None]
+        call.signal = spectra.synthesise(made, length, overlap)
+
+    @staticmethod
+    def _pitch(call: Call, hop: int) -> tuple[Grid, Grid]:
+        """Each hop's period in samples, and whether it is voiced."""
+        power = np.abs(spectra.analyse(call.signal, 8 * hop, 8)[2:, :96]) ** 2
+        likeness = fft.irfft(np.sqrt(power), 8 * hop)
+        shortest = call.rate_hz // 400
+        candidates = likeness[:, shortest : call.rate_hz // 65] / (likeness[:, :1] + 1e-9)
+        periods = ndimage.median_filter(candidates.argmax(axis=1) + shortest, 7)
+        return periods, ndimage.median_filter(candidates.max(axis=1), 3) > 0.2

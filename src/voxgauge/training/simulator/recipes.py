@@ -9,7 +9,7 @@ import numpy as np
 from voxgauge.training.simulator.acoustics import Echo, Noise, Room
 from voxgauge.training.simulator.call import NARROW_HZ, WIDE_HZ, Step
 from voxgauge.training.simulator.codecs import CODECS
-from voxgauge.training.simulator.processing import Suppressor, Vocoder
+from voxgauge.training.simulator.processing import Denoiser, PulseVocoder, Suppressor, Vocoder
 from voxgauge.training.simulator.terminal import Bandpass, Mnru, Overload, Pumping, Telephone
 from voxgauge.training.simulator.timing import Chop, Gate
 from voxgauge.training.simulator.transmission import Transmission
@@ -148,10 +148,6 @@ def _band(d: Dice, rate_hz: int) -> list[Step]:
     return [Telephone(irs), *(line if d.chance(0.4 if irs else 0.6) else [])]
 
 
-def _clean(d: Dice, rate_hz: int) -> list[Step]:
-    return _band(d, rate_hz)
-
-
 def _one_fault(d: Dice, rate_hz: int) -> list[Step]:
     fault = d.weighted(
         {_noise: 28, _chop: 19, _echo: 12, _overload: 9, _mnru: 10, _room: 7, _gate: 5, _vocoder: 6,
@@ -197,28 +193,99 @@ def _whole_call(d: Dice, rate_hz: int) -> list[Step]:
     return steps + some({_chop: 0.12, _overload: 0.05, lambda d: _noise(d, 25, 55): 0.1})
 
 
-# family: (weight, share at telephone band, chain)
-FAMILIES: dict[str, tuple[float, float, Callable[[Dice, int], list[Step]]]] = {
-    "clean": (5, 0.3, _clean),
-    "one_fault": (37, 0.25, _one_fault),
-    "coded": (29, 0.6, _coded),
-    "enhanced": (9, 0.2, _enhanced),
-    "whole_call": (17, 0.5, _whole_call),
-}
+def _plain_band(d: Dice, rate_hz: int) -> list[Step]:
+    """With the speech at times in a noisy place, as listening tests of codecs have it."""
+    noise = [Noise(d.one_of(["recorded", "hoth"]), d.between(8, 35))] if d.chance(0.15) else []
+    band = [Telephone(irs=True)] if rate_hz == NARROW_HZ and d.chance(0.6) else _band(d, rate_hz)
+    return [*noise, *band]
+
+
+_TANDEM_CODECS = ("alaw", "g726", "g729", "gsm", "amr_nb", "amr_wb", "g722", "opus")
+
+
+def _tandem(d: Dice, rate_hz: int) -> list[Step]:
+    codecs = [_codec(d, rate_hz, _TANDEM_CODECS) for _ in range(d.weighted({1: 4, 2: 3, 3: 3}))]
+    if d.chance(0.2):
+        codecs = codecs[:1] * int(d.one_of([2, 3, 4]))
+    if d.chance(0.15):
+        codecs[0] = replace(codecs[0], level_dbov=d.between(-14, 4))
+    return [*_plain_band(d, rate_hz), *codecs]
+
+
+def _lossy(d: Dice, rate_hz: int) -> list[Step]:
+    before = [_codec(d, rate_hz, _TANDEM_CODECS)] if d.chance(0.2) else []
+    return [*_plain_band(d, rate_hz), *before, _lossy_codec(d, rate_hz)]
+
+
+def _reference_unit(d: Dice, rate_hz: int) -> list[Step]:
+    noise = [Noise("recorded", d.between(0, 50))] if d.chance(0.4) else []
+    return [*noise, *_plain_band(d, rate_hz), _mnru(d)]
+
+
+def _time_clipped(d: Dice, rate_hz: int) -> list[Step]:
+    brief = Chop("zeroed", d.one_of([1, 2, 2, 3, 4]), d.log_between(0.5, 10))
+    coded = [_codec(d, rate_hz)] if d.chance(0.4) else []
+    return [*_plain_band(d, rate_hz), brief if d.chance(0.7) else _gate(d), *coded]
+
+
+def _low_rate(d: Dice, rate_hz: int) -> list[Step]:
+    name = d.one_of(["opus", "speex", "codec2" if rate_hz == NARROW_HZ else "amr_wb"])
+    codec = Transmission(name, d.one_of(CODECS[name].kbps[rate_hz][:3]))
+    pulses = PulseVocoder(d.between(1.2, 3.5), d.log_between(1500, 7000))
+    return [*_band(d, rate_hz), d.weighted({codec: 3, pulses: 4, _vocoder(d): 3})]
+
+
+def _suppressed(d: Dice, rate_hz: int) -> list[Step]:
+    noise = Noise(d.weighted({"recorded": 7, "babble": 2, "coloured": 1}), d.between(-3, 22))
+    suppressor = Denoiser(int(d.between(10, 40))) if d.chance(0.3) else _suppressor(d)
+    return [noise, *_band(d, rate_hz), suppressor]
+
+
+def _surroundings(d: Dice, rate_hz: int) -> list[Step]:
+    return [d.weighted({_noise: 6, _echo: 3, _room: 1})(d), *_band(d, rate_hz)]
+
+
+def draw_line(d: Dice) -> list[Step]:
+    """What tones and music go through on their way to a recorder."""
+    rate_hz = NARROW_HZ if d.chance(0.7) else WIDE_HZ
+    link = d.weighted({_codec: 8, _lossy_codec: 1, _overloaded_codec: 1})
+    return [*_band(d, rate_hz), *([link(d, rate_hz)] if d.chance(0.45) else [])]
+
+
+def _non_speech(d: Dice, rate_hz: int) -> list[Step]:
+    sound = Noise(d.weighted(NON_SPEECH_WEIGHTS), d.between(0, 35))
+    hiss = [Noise("coloured", d.between(35, 60))] if d.chance(0.4) else []
+    coded = [_codec(d, rate_hz)] if d.chance(0.4) else []
+    return [sound, *hiss, *_band(d, rate_hz), *coded]
+
+
 NON_SPEECH = "non_speech"
-NON_SPEECH_WEIGHT = 3
+# mix: {family: (weight, share at telephone band, chain)}
+MIXES: dict[str, dict[str, tuple[float, float, Callable[[Dice, int], list[Step]]]]] = {
+    "field": {
+        "clean": (5, 0.3, _band),
+        "one_fault": (37, 0.25, _one_fault),
+        "coded": (29, 0.6, _coded),
+        "enhanced": (9, 0.2, _enhanced),
+        "whole_call": (17, 0.5, _whole_call),
+        NON_SPEECH: (3, 0.5, _non_speech),
+    },
+    "lab": {
+        "clean": (8, 0.35, _band),
+        "tandem": (24, 0.8, _tandem),
+        "lossy": (22, 0.6, _lossy),
+        "reference_unit": (6, 0.5, _reference_unit),
+        "time_clipped": (5, 0.5, _time_clipped),
+        "low_rate": (10, 0.3, _low_rate),
+        "suppressed": (14, 0.3, _suppressed),
+        "surroundings": (11, 0.2, _surroundings),
+    },
+}
 
 
-def draw_recipe(rng: np.random.Generator) -> tuple[str, list[Step]]:
+def draw_recipe(rng: np.random.Generator, mix: str = "field") -> tuple[str, list[Step]]:
     """A family's name and a chain from it."""
-    d = Dice(rng)
-    weights = {name: weight for name, (weight, _, _) in FAMILIES.items()}
-    family = d.weighted(weights | {NON_SPEECH: NON_SPEECH_WEIGHT})
-    if family == NON_SPEECH:
-        rate_hz = d.one_of([NARROW_HZ, WIDE_HZ])
-        sound = Noise(d.weighted(NON_SPEECH_WEIGHTS), d.between(0, 35))
-        hiss = [Noise("coloured", d.between(35, 60))] if d.chance(0.4) else []
-        coded = [_codec(d, rate_hz)] if d.chance(0.4) else []
-        return family, [sound, *hiss, *_band(d, rate_hz), *coded]
-    _, narrow_share, chain = FAMILIES[family]
+    d, families = Dice(rng), MIXES[mix]
+    family = d.weighted({name: weight for name, (weight, _, _) in families.items()})
+    _, narrow_share, chain = families[family]
     return family, chain(d, NARROW_HZ if d.chance(narrow_share) else WIDE_HZ)

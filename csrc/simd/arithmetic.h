@@ -1,0 +1,83 @@
+// The two number formats that convolution runs in. Each lane of the sums is one output channel.
+#pragma once
+
+#include "simd/vector.h"
+
+namespace voxgauge::simd {
+namespace {
+
+template <class Input>
+struct Arithmetic;
+
+template <>
+struct Arithmetic<float> {
+  static constexpr int kStep = 1;  // Inputs taken at a time.
+  using Sums = Vector;
+  using Weights = Vector;
+
+  static Sums start(const float* bias) { return load(bias); }
+  static Weights weights(const float* p) { return load(p); }
+  static Vector spread(const float* x) { return Vector(*x); }
+  static Sums multiply_add(Vector x, Weights w, Sums sums) { return xsimd::fma(x, w, sums); }
+  static Vector finish(Sums sums, float, const float*) { return sums; }
+};
+
+// Sums are exact, so every instruction set gives the same ones. xsimd has no widening product.
+template <>
+struct Arithmetic<Fixed> {
+  static constexpr int kStep = 2;
+  using Sums = xsimd::batch<std::int32_t>;
+
+  static Sums start(const float*) { return Sums(0); }
+  static Sums spread(const Fixed* x) {
+    std::int32_t pair;
+    std::memcpy(&pair, x, sizeof pair);
+    return Sums(pair);
+  }
+  static Vector finish(Sums sums, float gain, const float* bias) {
+    return xsimd::fma(xsimd::to_float(sums), Vector(gain), load(bias));
+  }
+
+#if XSIMD_WITH_NEON
+  using Weights = int16x4x2_t;
+  static Weights weights(const Fixed* p) { return vld2_s16(p); }
+  static Sums multiply_add(Sums x, Weights w, Sums sums) {
+    const int16x4_t pair = vreinterpret_s16_s32(vget_low_s32(x));
+    return vmlal_lane_s16(vmlal_lane_s16(sums, w.val[0], pair, 0), w.val[1], pair, 1);
+  }
+#else
+  using Weights = Sums;
+  static Weights weights(const Fixed* p) {
+    return xsimd::bitwise_cast<std::int32_t>(xsimd::batch<Fixed>::load_unaligned(p));
+  }
+  static Sums multiply_add(Sums x, Weights w, Sums sums) {
+#if XSIMD_WITH_AVX512BW
+    return sums + Sums(_mm512_madd_epi16(x, w));
+#elif XSIMD_WITH_AVX2
+    return sums + Sums(_mm256_madd_epi16(x, w));
+#elif XSIMD_WITH_SSE2
+    return sums + Sums(_mm_madd_epi16(x, w));
+#else
+    return sums + (x << 16 >> 16) * (w << 16 >> 16) + (x >> 16) * (w >> 16);
+#endif
+  }
+#endif
+};
+
+inline void store(Vector v, float* p) { v.store_unaligned(p); }
+
+inline void store(Vector v, Fixed* p) {
+  using Wide [[gnu::vector_size(sizeof(Vector))]] = std::int32_t;
+  using Narrow [[gnu::vector_size(sizeof(Vector) / 2)]] = Fixed;
+  const auto whole =
+      xsimd::nearbyint_as_int(xsimd::clip(v * kFixedOne, Vector(-32767.f), Vector(32767.f)));
+  const Narrow narrow = __builtin_convertvector(Wide(whole.data), Narrow);
+  std::memcpy(p, &narrow, sizeof narrow);
+}
+
+void to_fixed(const float* x, std::size_t size, Fixed* y) {
+  for (std::size_t i = 0; i < size; i += kLanes) store(load(x + i), y + i);
+}
+
+}  // namespace
+}  // namespace voxgauge::simd

@@ -1,0 +1,1 @@
+"""Training for the screen, which tells speech from tones, music and the rest."""
