@@ -1,21 +1,4 @@
-# xsimd and pocketfft are header-only. The pythran package carries both, so it is the default
-# source; set XSIMD_INCLUDE_DIR and POCKETFFT_HEADER to use other copies.
-if(NOT XSIMD_INCLUDE_DIR OR NOT POCKETFFT_HEADER)
-  find_package(Python COMPONENTS Interpreter QUIET)
-  if(Python_FOUND)
-    execute_process(
-      COMMAND "${Python_EXECUTABLE}" -c
-              "from importlib.util import find_spec; print(*find_spec('pythran').submodule_search_locations)"
-      OUTPUT_VARIABLE pythran_dir OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
-  endif()
-  find_path(XSIMD_INCLUDE_DIR xsimd/xsimd.hpp HINTS "${pythran_dir}")
-  find_file(POCKETFFT_HEADER NAMES pocketfft.hpp pocketfft_hdronly.h
-            HINTS "${pythran_dir}/pythonic/numpy/fft")
-endif()
-if(NOT XSIMD_INCLUDE_DIR OR NOT POCKETFFT_HEADER)
-  message(FATAL_ERROR "xsimd and pocketfft were not found. Run `pip install pythran==0.18.1`, "
-                      "or set XSIMD_INCLUDE_DIR and POCKETFFT_HEADER.")
-endif()
+include(dependencies.cmake)
 get_filename_component(pocketfft_dir "${POCKETFFT_HEADER}" DIRECTORY)
 get_filename_component(pocketfft_name "${POCKETFFT_HEADER}" NAME)
 

@@ -155,9 +155,7 @@ def main(data: Path, music: Path, clips: int) -> None:
     print("Mutes found after G.711:", _share(mutes_found(unseen, G711)))
     for folder in *(data / "clean").glob("*/"), data / "rated" / "tcd_voip" / "ref":
         (kinds, minutes), (coded, _) = false_events(folder), false_events(folder, "ALAW")
-        print(
-            f"Events in {minutes:.0f} minutes of {folder.name}: {dict(kinds)}, in A-law {dict(coded)}"
-        )
+        print(f"Events in {minutes:.0f} min of {folder.name}:", dict(kinds), "A-law:", dict(coded))
     for snr_db in 5, 15, 25, 35:
         errors = snr_errors(Unseen(data, clips), snr_db)
         within = _share([abs(error) <= 3 for error in errors])

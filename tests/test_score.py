@@ -16,7 +16,7 @@ import voxgauge
 def test_clean_speech_gets_a_high_score_inside_its_interval(speech):
     result = voxgauge.score(speech, 16000)
     low, high = result.interval
-    assert (result.status, result.scale, result.model) == ("ok", "wideband", "neural-1")
+    assert (result.status, result.scale, result.model) == ("ok", "wideband", "neural-2")
     assert 1 <= low < result.mos < high <= 5
     assert result.mos > 3.8
     assert result.channels == (result,)

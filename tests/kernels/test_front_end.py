@@ -18,7 +18,7 @@ def window(speech):
 
 @pytest.mark.parametrize("lengths", [[512], [512, 160]])
 def test_spectra_match_numpy(window, lengths):
-    got = _core.FrontEnd(lengths, EDGES, FLOOR).spectra(window)
+    got = _core.Spectra(160, lengths, EDGES, FLOOR)(window, 16000)
     padded = np.pad(window.astype(float), 512)
     frames = np.array([padded[t * 160 + 336 :][:512] for t in range(len(window) // 160)])
     for plane, length in enumerate(lengths):
@@ -26,6 +26,15 @@ def test_spectra_match_numpy(window, lengths):
         power = np.abs(np.fft.rfft(frames * hann)) ** 2 / np.sum(hann**2)
         bands = np.array([power[:, a:b].mean(axis=1) for a, b in BANDS]).T
         np.testing.assert_allclose(got[..., plane], np.log(bands + FLOOR), atol=5e-3)
+
+
+def test_audio_at_8_khz_gives_what_it_would_at_16(window):
+    narrow = _core.resample(window, 16000, 8000, 0.9)
+    wide = _core.resample(narrow, 8000, 16000)
+    spectra = _core.Spectra(160, [512, 160], [2, 3, 3, 10, 60, 61, 100, 110, 152, 200], 1e-4)
+    assert np.abs(spectra(narrow, 8000) - spectra(wide, 16000)).mean() < 0.02
+    differences = _core.excitation(narrow, 8000, FLOOR) - _core.excitation(wide, 16000, FLOOR)
+    assert np.abs(differences).mean() < 0.02
 
 
 def describe(x, at):
@@ -55,7 +64,7 @@ def excitation(x, at):
 
 
 def test_excitation_matches_scipy(window):
-    got = _core.FrontEnd([512], EDGES, FLOOR).excitation(window)[:, 0]
+    got = _core.excitation(window, 16000, FLOOR)[:, 0]
     low_band = np.pad(_core.resample(window, 16000, 8000, 0.84).astype(float), 240)
     expected = [excitation(low_band, 240 + 80 * t) for t in range(len(window) // 160)]
     np.testing.assert_allclose(got, expected, atol=0.01)
@@ -64,4 +73,4 @@ def test_excitation_matches_scipy(window):
 @pytest.mark.parametrize("edges", [[], [5], [0, 4], [4, 4], [9, 3], [1, 257]])
 def test_bands_outside_the_spectrum_are_refused(edges):
     with pytest.raises(voxgauge.UsageError, match="band edges"):
-        _core.FrontEnd([512], edges, FLOOR)
+        _core.Spectra(160, [512], edges, FLOOR)

@@ -2,7 +2,16 @@
 
 from voxgauge.audio.decoded import Audio
 from voxgauge.audio.folders import find_audio
-from voxgauge.audio.opening import Source, open_audio, read_blocks, read_mono
+from voxgauge.audio.opening import Source, first_channel, open_audio, read_blocks, read_mono
 from voxgauge.audio.raw import RawForm
 
-__all__ = ["Audio", "RawForm", "Source", "find_audio", "open_audio", "read_blocks", "read_mono"]
+__all__ = [
+    "Audio",
+    "RawForm",
+    "Source",
+    "find_audio",
+    "first_channel",
+    "open_audio",
+    "read_blocks",
+    "read_mono",
+]

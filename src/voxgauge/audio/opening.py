@@ -151,8 +151,12 @@ def read_blocks(file: Audio) -> Iterator[Block]:
     return file.blocks
 
 
+def first_channel(file: Audio) -> Block:
+    blocks = [block[:, 0].copy() for block in read_blocks(file)]
+    return np.concatenate([np.zeros(0, np.float32), *blocks])
+
+
 def read_mono(source: Source) -> tuple[Block, int]:
     """The whole of a file's first channel, and its rate."""
     with open_audio(source) as file:
-        blocks = [block[:, 0].copy() for block in read_blocks(file)]
-        return np.concatenate([np.zeros(0, np.float32), *blocks]), file.samplerate
+        return first_channel(file), file.samplerate

@@ -9,7 +9,7 @@ import numpy as np
 from sklearn.model_selection import GroupKFold
 from tqdm import tqdm
 
-from voxgauge.audio import open_audio, read_mono
+from voxgauge.audio import first_channel, open_audio
 from voxgauge.errors import AudioError, TableError
 from voxgauge.evaluation.report import Predictions, Sample, predict
 from voxgauge.model import Model
@@ -27,8 +27,8 @@ def windows_of(file: Path, mos: float = math.nan) -> list[Recording]:
             raise AudioError(
                 f"it has {audio.channels} channels; save the one that was rated as mono"
             )
-    windows = [window for window in score(file).windows if window.status == "ok"]
-    samples, rate = read_mono(file)
+        samples, rate = first_channel(audio), audio.samplerate
+        windows = [window for window in score(samples, rate).windows if window.status == "ok"]
     return [
         Recording(samples[round(w.start_s * rate) : round(w.end_s * rate)], rate, mos)
         for w in windows
