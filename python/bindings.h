@@ -65,6 +65,7 @@ void bind_anique(py::module_& module);
 void bind_augmented(py::module_& module);
 void bind_dsp(py::module_& module);
 void bind_hmm(py::module_& module);
+void bind_hosted_model(py::module_& module);
 void bind_net(py::module_& module);
 void bind_p563(py::module_& module);
 void bind_scoring(py::module_& module);

@@ -29,6 +29,7 @@ PYBIND11_MODULE(_core, module) {
   bind_anique(module);
   bind_augmented(module);
   bind_hmm(module);
+  bind_hosted_model(module);
 }
 
 }  // namespace voxgauge::python

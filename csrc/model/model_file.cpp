@@ -16,7 +16,7 @@ static_assert(std::endian::native == std::endian::little);
 
 constexpr std::string_view kMagic = "VOXGAUGE";
 constexpr std::uint32_t kFormatVersion = 1;
-constexpr std::uint32_t kText = 0, kTensor = 1;
+constexpr std::uint32_t kText = 0, kTensor = 1, kBlob = 2;
 constexpr std::uint32_t kMaxRank = 4;
 constexpr float kMaxInteger = 1 << 24;  // The last that a float holds exactly.
 
@@ -51,11 +51,16 @@ struct Reader {
     return value;
   }
 
-  std::string text() {
+  std::string blob() {
     const auto bytes = take(word());
-    const auto printable = [](std::byte b) { return b >= std::byte{' '} && b <= std::byte{'~'}; };
-    require(std::ranges::all_of(bytes, printable), "holds text that is not printable ASCII");
     return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
+  }
+
+  std::string text() {
+    std::string text = blob();
+    const auto printable = [](char c) { return c >= ' ' && c <= '~'; };
+    require(std::ranges::all_of(text, printable), "holds text that is not printable ASCII");
+    return text;
   }
 
   Tensor tensor() {
@@ -104,11 +109,13 @@ ModelFile::ModelFile(std::span<const std::byte> bytes) {
   while (!entries.rest.empty()) {
     const std::string name = entries.text();
     const std::uint32_t type = entries.word();
-    require(type == kText || type == kTensor, "has an entry of unknown type: '" + name + "'");
+    require(type <= kBlob, "has an entry of unknown type: '" + name + "'");
     if (type == kText) {
       texts_[name] = entries.text();
-    } else {
+    } else if (type == kTensor) {
       tensors_[name] = entries.tensor();
+    } else {
+      blobs_[name] = entries.blob();
     }
   }
 }

@@ -1,4 +1,4 @@
-// Reads the model format: named texts and float tensors behind a version and a checksum.
+// Reads the model format: named texts, float tensors and bytes behind a version and a checksum.
 // docs/models.md gives the layout.
 #pragma once
 
@@ -22,6 +22,7 @@ class ModelFile {
 
   const std::map<std::string, std::string>& texts() const { return texts_; }
   const std::map<std::string, Tensor>& tensors() const { return tensors_; }
+  const std::map<std::string, std::string>& blobs() const { return blobs_; }
 
   bool has_tensor(const std::string& name) const { return tensors_.contains(name); }
   // These throw if the entry is missing or has another form.
@@ -34,6 +35,7 @@ class ModelFile {
  private:
   std::map<std::string, std::string> texts_;
   std::map<std::string, Tensor> tensors_;
+  std::map<std::string, std::string> blobs_;
 };
 
 // Throws an Error of kind kModel, saying that the file `problem`, unless `condition` holds.

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-Entries = dict[str, Any]  # Each is a text, or numbers.
+Entries = dict[str, Any]  # Each is a text, numbers, or bytes.
 
 MAGIC = b"VOXGAUGE"
 FORMAT_VERSION = 1
-_TEXT, _TENSOR = 0, 1
+_TEXT, _TENSOR, _BLOB = 0, 1, 2
 
 
 def _words(*values: int) -> bytes:
@@ -22,9 +22,11 @@ def _text(text: str) -> bytes:
     return _words(len(text)) + text.encode("ascii")
 
 
-def _entry(name: str, value: str | ArrayLike) -> bytes:
+def _entry(name: str, value: str | bytes | ArrayLike) -> bytes:
     if isinstance(value, str):
         return _text(name) + _words(_TEXT) + _text(value)
+    if isinstance(value, bytes):
+        return _text(name) + _words(_BLOB, len(value)) + value
     tensor = np.asarray(value, "<f4")
     return _text(name) + _words(_TENSOR, tensor.ndim, *tensor.shape) + tensor.tobytes()
 

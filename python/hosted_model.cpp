@@ -1,0 +1,75 @@
+// A telephone-band method whose windows Python rates. Windowing, levelling, pooling, statuses and
+// calibration stay the core's.
+#include "base/error.h"
+#include "bindings.h"
+#include "dsp/voice_activity.h"
+#include "model/calibrated_model.h"
+
+namespace voxgauge::python {
+namespace {
+
+using namespace py::literals;
+
+// Little enough speech for a stream to call the window too short.
+constexpr double kTooShortS = 0.25;
+
+// `rate` takes the samples and a mark for each that is speech. It returns the MOS and the named
+// parameters, or None if there is too little speech for the method.
+class HostedModel : public Model {
+ public:
+  HostedModel(const ModelFile& file, std::vector<std::string> names, py::function rate)
+      : Model(file.text("id"), file.text("method")),
+        names_(std::move(names)),
+        deviation_(file.number("deviation")),
+        rate_(std::move(rate)) {
+    require(deviation_ >= 0, "has a negative deviation");
+  }
+  ~HostedModel() override {
+    const py::gil_scoped_acquire held;
+    rate_ = {};
+  }
+
+  int rate_hz() const override { return 8000; }
+  std::vector<std::string> parameter_names() const override { return names_; }
+
+  Rating rate(std::span<const float> window, const dsp::SpeechLevel&, Scale) const override {
+    const dsp::VoiceActivity activity(window);
+    Rating rating{activity.speech_s(), 0, deviation_};
+    if (activity.active_frames == 0) return rating;
+
+    const py::gil_scoped_acquire held;
+    Array<bool> speech(window.size());
+    bool* const marks = speech.mutable_data();
+    for (std::size_t n = 0; n < window.size(); ++n) marks[n] = activity.at_sample(n);
+    // The samples are copied, so Python may keep them.
+    const py::object answer = rate_(Array<float>(window.size(), window.data()), speech);
+    if (answer.is_none()) return {std::min(rating.speech_s, kTooShortS)};
+    const auto [mos, parameters] = answer.cast<std::pair<double, std::vector<float>>>();
+    if (parameters.size() != names_.size() || parameters.size() > rating.parameters.size())
+      throw Error(Error::Kind::kArgument, "the parameters do not match their names");
+    rating.mos = mos;
+    std::ranges::copy(parameters, rating.parameters.begin());
+    return rating;
+  }
+
+ private:
+  std::vector<std::string> names_;
+  double deviation_;
+  py::function rate_;
+};
+
+std::shared_ptr<Model> hosted_model(const py::bytes& data, std::vector<std::string> names,
+                                    py::function rate) {
+  const ModelFile file(view(data));
+  const auto model = std::make_shared<HostedModel>(file, std::move(names), std::move(rate));
+  if (file.has_tensor("calibration.curve")) return std::make_shared<CalibratedModel>(file, model);
+  return model;
+}
+
+}  // namespace
+
+void bind_hosted_model(py::module_& module) {
+  module.def("hosted_model", hosted_model, "data"_a, "parameter_names"_a, "rate"_a);
+}
+
+}  // namespace voxgauge::python
