@@ -25,6 +25,12 @@ def test_a_model_file_can_stand_in_for_the_shipped_weights(speech):
     assert voxgauge.score(speech, 16000, model=voxgauge.Model(SHIPPED)) == expected
 
 
+def test_an_entry_can_hold_any_bytes():
+    written = {"all": bytes(range(256)), "none": b"", "after": "text"}
+    read = _core.read_entries(encode_model("gan", written, "mine"))
+    assert read == written | {"id": "mine", "method": "gan"}
+
+
 def test_the_default_id_follows_the_weights(entries):
     changed = entries | {"deviation": 0.4}
     first, again, other = (
@@ -90,9 +96,8 @@ def test_damage_under_a_valid_checksum_gives_an_error_or_a_score_on_the_scale(
     data = path.read_bytes()
     body = data[20 : 20 + at] + junk + data[20 + at + len(junk) :]
     try:
-        stream = _core.Stream(
-            _core.Model(data[:16] + struct.pack("<I", zlib.crc32(body)) + body), 16000, "narrowband"
-        )
+        model = voxgauge.Model(data[:16] + struct.pack("<I", zlib.crc32(body)) + body)
+        stream = _core.Stream(model._native, 16000, "narrowband")
         stream.push(speech[8000:24000])
         _, whole = stream.finish()
     except voxgauge.ModelError:

@@ -1,9 +1,10 @@
 """Trained models: the shipped ones, and those in files."""
 
 import os
-from functools import cache
+from collections.abc import Callable
+from functools import cache, partial
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, get_args
 
 from voxgauge import _core
 from voxgauge.errors import ModelError, UsageError
@@ -16,9 +17,13 @@ SHIPPED = {
     "anique": "anique-1",
     "augmented": "augmented-1",
     "hmm": "hmm-1",
+    "gan": "gan-1",
 }
 DEFAULT_METHOD = "neural"
 MAX_FILE_BYTES = 256 << 20
+
+Device = Literal["cpu", "cuda"]
+DEVICES: tuple[Device, ...] = get_args(Device)
 
 
 def _read(path: str | os.PathLike[str]) -> bytes:
@@ -32,25 +37,48 @@ def _read(path: str | os.PathLike[str]) -> bytes:
 class Model:
     """A model file, loaded. It is immutable, so threads and streams can share it."""
 
-    def __init__(self, source: str | os.PathLike[str] | bytes) -> None:
-        """Takes the file's path, or its contents."""
+    def __init__(self, source: str | os.PathLike[str] | bytes, *, device: Device = "cpu") -> None:
+        """Takes the file's path, or its contents. Only a `gan` model can run on "cuda", and it
+        raises DependencyError if ONNX Runtime cannot."""
+        if device not in DEVICES:
+            raise UsageError(f"the device is {device!r}; the choices are: {', '.join(DEVICES)}")
+        self._device = device
         where = "" if isinstance(source, bytes) else f"{os.fspath(source)}: "
         try:
             self._data = source if isinstance(source, bytes) else _read(source)
-            self._native = _core.Model(self._data)
+            self._native = self._load()
         except OSError as error:
             raise ModelError(f"{where}{error.strerror}") from error
         except ModelError as error:
             raise ModelError(f"{where}{error}") from None
         self._parameter_names = self._native.parameter_names
 
+    def _load(self) -> _core.Model:
+        entries = _core.read_entries(self._data)
+        if isinstance(method := entries.get("method"), str) and method == "gan":
+            from voxgauge.gan.rater import PARAMETERS, Rater
+
+            self._rater = Rater(entries, self._device)
+            return _core.hosted_model(self._data, PARAMETERS, self._rater)
+        native = _core.Model(self._data)
+        if self._device != "cpu":
+            raise UsageError(
+                f"the device is {self._device!r}, but {native.method} runs only on the CPU"
+            )
+        return native
+
+    @staticmethod
+    def shipped(method: str = DEFAULT_METHOD, *, device: Device = "cpu") -> "Model":
+        """The model that comes with voxgauge for a method. It is loaded once for each device."""
+        return _shipped(method, device)
+
     def entries(self) -> dict[str, Any]:
         """The file's weights and settings by name, without its id and method."""
         entries = _core.read_entries(self._data)
         return {name: value for name, value in entries.items() if name not in ("id", "method")}
 
-    def __reduce__(self) -> tuple[type["Model"], tuple[bytes]]:
-        return Model, (self._data,)
+    def __reduce__(self) -> tuple[Callable[[bytes], "Model"], tuple[bytes]]:
+        return partial(Model, device=self._device), (self._data,)
 
     @property
     def id(self) -> str:
@@ -60,6 +88,10 @@ class Model:
     @property
     def method(self) -> str:
         return self._native.method
+
+    @property
+    def device(self) -> Device:
+        return self._device
 
     @property
     def scales(self) -> tuple[Scale, ...]:
@@ -74,18 +106,20 @@ ModelSource = Model | str | os.PathLike[str] | None
 
 
 @cache
-def _shipped(method: str) -> Model:
+def _shipped(method: str, device: Device) -> Model:
     if method not in SHIPPED:
         raise UsageError(f"the method is {method!r}; the choices are: {', '.join(SHIPPED)}")
-    return Model(Path(__file__).with_name("models") / f"{SHIPPED[method]}.vgm")
+    return Model(Path(__file__).with_name("models") / f"{SHIPPED[method]}.vgm", device=device)
 
 
-def resolve_model(method: str | None, model: ModelSource) -> Model:
-    """The model that the `method` and `model` arguments ask for."""
+def resolve_model(method: str | None, model: ModelSource, device: Device | None = None) -> Model:
+    """The model that the `method`, `model` and `device` arguments ask for."""
     if model is None:
-        return _shipped(method or DEFAULT_METHOD)
+        return _shipped(method or DEFAULT_METHOD, device or "cpu")
     if not isinstance(model, Model):
-        model = Model(model)
+        model = Model(model, device=device or "cpu")
+    elif device and device != model.device:
+        model = Model(model._data, device=device)
     if method not in (None, model.method):
         raise UsageError(f"the method is {method!r}, but {model.id} is a {model.method!r} model")
     return model

@@ -10,15 +10,20 @@ import click
 from voxgauge.audio import find_audio
 from voxgauge.cli import options
 from voxgauge.errors import Error, UsageError
+from voxgauge.gan.rater import MAX_STEPS
 from voxgauge.model import DEFAULT_METHOD, SHIPPED, Model
+from voxgauge.model_file import encode_model
 from voxgauge.ratings import GROUPINGS, Rating, read_ratings
 from voxgauge.result import SCALES
 
 if TYPE_CHECKING:
+    from voxgauge.training.examples import Example
     from voxgauge.training.trainer import Trainer
 
 CORPUS_OPTIONS = ("labels", "clips", "speech", "monitor")
 RATINGS_OPTIONS = ("audio", "cross_validate", "folds", "scale")
+GAN_SETTINGS = ("architecture", "steps", "inversion_steps", "seed")
+MAP_OPTIONS = ("labels", "clips", "speech")
 COUNT = click.IntRange(1)
 
 
@@ -37,17 +42,29 @@ def _agreement(model: bytes, tables: Sequence[tuple[Path, list[Rating]]]) -> lis
     return parts
 
 
+def _examples(corpora: Sequence[Path], given: dict[str, Any]) -> list["Example"]:
+    from voxgauge.training.from_corpus import labelled_examples
+
+    labels = given.get("labels", corpora[0] / "labels.csv")
+    return labelled_examples(
+        corpora, labels, given["jobs"], given.get("clips"), given.get("speech", ())
+    )
+
+
+def _refuse_others(given: dict[str, Any], usable: set[str], training: str) -> None:
+    """An option that would have no effect is an error."""
+    if unusable := given.keys() - usable:
+        raise UsageError(f"--{min(unusable).replace('_', '-')} does not apply to {training}")
+
+
 def _on_corpora(
     corpora: Sequence[Path], trainer: "Trainer[Any]", model_id: str | None, given: dict[str, Any]
 ) -> bytes:
-    from voxgauge.training.from_corpus import labelled_examples, train_on_examples
+    from voxgauge.training.from_corpus import train_on_examples
     from voxgauge.training.neural.scratch import train_network
 
     tables = [(table, read_ratings(table)) for table in given.get("monitor", ())]
-    labels = given.get("labels", corpora[0] / "labels.csv")
-    examples = labelled_examples(
-        corpora, labels, trainer.jobs, given.get("clips"), given.get("speech", ())
-    )
+    examples = _examples(corpora, given)
     if trainer.method != "neural":
         model, error = train_on_examples(trainer, examples, model_id)
         click.echo(", ".join([f"label RMSE {error:.3f}", *_agreement(model, tables)]), err=True)
@@ -77,18 +94,34 @@ def _on_ratings(
     return model
 
 
+def _on_clean_speech(
+    folders: Sequence[Path], checkpoint: Path, model_id: str | None, given: dict[str, Any]
+) -> bytes:
+    from voxgauge.training.examples import recordings_of
+    from voxgauge.training.gan.trainer import train_gan
+
+    usable = {*GAN_SETTINGS, "jobs", "checkpoint", "map_corpus"}
+    _refuse_others(given, usable | set(MAP_OPTIONS), "gan")
+    options.check_output(checkpoint, may_overwrite=True)
+    labelled = None
+    if "map_corpus" in given:
+        labelled = recordings_of(_examples(given["map_corpus"], given), given["seed"])
+    else:
+        _refuse_others(given, usable, "gan without --map-corpus")
+    if checkpoint.exists():
+        click.echo(f"resuming from {checkpoint}", err=True)
+    settings = {name: given[name] for name in GAN_SETTINGS if name in given}
+    entries = train_gan(folders, labelled, checkpoint=checkpoint, **settings)
+    return encode_model("gan", entries, model_id)
+
+
 def _make_trainer(method: str, is_corpus: bool, given: dict[str, Any]) -> "Trainer[Any]":
-    """An option that would have no effect is an error."""
     from voxgauge.training.from_ratings import windows_of
     from voxgauge.training.methods import TRAINERS
 
     fields = {field.name for field in dataclasses.fields(TRAINERS[method])}
     usable = (fields - {"scale"}) | set(CORPUS_OPTIONS if is_corpus else RATINGS_OPTIONS)
-    if unusable := given.keys() - usable:
-        source = "a corpus" if is_corpus else "ratings"
-        raise UsageError(
-            f"--{min(unusable).replace('_', '-')} does not apply to {method} trained on {source}"
-        )
+    _refuse_others(given, usable, f"{method} trained on {'a corpus' if is_corpus else 'ratings'}")
     if method != "neural" and given.get("scale", "narrowband") != "narrowband":
         raise UsageError(f"{method} hears only the telephone band, so its scale is narrowband")
     settings = {name: value for name, value in given.items() if name in fields}
@@ -104,7 +137,7 @@ def _make_trainer(method: str, is_corpus: bool, given: dict[str, Any]) -> "Train
     nargs=-1,
     required=True,
     type=click.Path(exists=True, path_type=Path),
-    metavar="RATINGS.csv | CORPUS...",
+    metavar="RATINGS.csv | CORPUS... | FOLDER...",
 )
 @click.option(
     "--method", type=click.Choice(list(SHIPPED), case_sensitive=False), default=DEFAULT_METHOD
@@ -179,6 +212,26 @@ def _make_trainer(method: str, is_corpus: bool, given: dict[str, Any]) -> "Train
     type=click.Choice(["diagonal", "full"]),
     help="hmm.  [default: diagonal, or full with --paper]",
 )
+@click.option(
+    "--architecture", type=click.Choice(["compact", "thesis"]), help="gan.  [default: compact]"
+)
+@click.option("--steps", type=COUNT, help="gan: batches to train on.  [default: 5000]")
+@click.option(
+    "--inversion-steps",
+    type=click.IntRange(1, MAX_STEPS),
+    help="gan: of Adam, for each block that is scored.  [default: 400]",
+)
+@click.option(
+    "--checkpoint",
+    type=options.FILE,
+    help="gan: resumed if it exists, and kept.  [default: OUTPUT.checkpoint, removed at the end]",
+)
+@click.option(
+    "--map-corpus",
+    type=options.FOLDER,
+    multiple=True,
+    help="gan: a corpus on whose labels to fit the map to MOS.",
+)
 def train(
     sources: tuple[Path, ...],
     method: str,
@@ -190,20 +243,30 @@ def train(
     """Train a model on your own ratings, or on a corpus that `voxgauge simulate` made.
 
     On ratings, `neural` is fine-tuned, and every method's cross-validated figures are printed. On
-    a corpus, the clips are labelled first and the model starts from nothing.
+    a corpus, the clips are labelled first and the model starts from nothing. `gan` takes neither:
+    it learns from folders of clean speech.
     """
     options.check_output(output, overwrite)
     is_corpus = all(source.is_dir() for source in sources)
+    if method == "gan" and not is_corpus:
+        raise UsageError(
+            "gan learns from folders of clean speech; with ratings, use `voxgauge calibrate`"
+        )
     if len(sources) > 1 and not is_corpus:
         raise UsageError("give one table of ratings, or any number of corpora")
     given = {name: value for name, value in rest.items() if value not in (None, ())}
+    passing_checkpoint = output.with_name(f"{output.name}.checkpoint")
     with options.extra("train"):
         import torch
 
         torch.set_num_threads(given["jobs"])
-        trainer = _make_trainer(method, is_corpus, given)
-        if is_corpus:
-            model = _on_corpora(sources, trainer, model_id, given)
+        if method == "gan":
+            checkpoint = given.get("checkpoint", passing_checkpoint)
+            model = _on_clean_speech(sources, checkpoint, model_id, given)
+        elif is_corpus:
+            model = _on_corpora(sources, _make_trainer(method, True, given), model_id, given)
         else:
-            model = _on_ratings(sources[0], trainer, model_id, given)
+            model = _on_ratings(sources[0], _make_trainer(method, False, given), model_id, given)
     output.write_bytes(model)
+    if method == "gan" and "checkpoint" not in given:
+        passing_checkpoint.unlink()
