@@ -61,6 +61,7 @@ py::dict read_entries(const py::bytes& data) {
   py::dict entries = py::cast(file.texts());
   for (const auto& [name, tensor] : file.tensors())
     entries[name.c_str()] = Array<float>(tensor.shape, tensor.values.data());
+  for (const auto& [name, blob] : file.blobs()) entries[name.c_str()] = py::bytes(blob);
   return entries;
 }
 

@@ -58,6 +58,7 @@ def test_silence_steady_sounds_and_scraps_get_no_number(speech, method):
         ("augmented", "p835_wideband", 0.80),
         ("hmm", "tcd_voip", 0.55),
         ("hmm", "p835_wideband", 0.80),
+        ("gan", "tcd_voip", 0.62),
     ],
 )
 def test_the_shipped_models_agree_with_listeners(cli, data, method, name, least):

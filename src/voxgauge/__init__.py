@@ -19,6 +19,7 @@ from voxgauge.errors import (
 )
 from voxgauge.extraction import features
 from voxgauge.library import get_include, get_library
+from voxgauge.gan.sets import latent_divergence
 from voxgauge.model import Model
 from voxgauge.result import Cause, Event, Measures, Result, Stretch, Window
 from voxgauge.scoring import score
@@ -48,6 +49,7 @@ __all__ = [
     "get_include",
     "get_library",
     "instruction_set",
+    "latent_divergence",
     "score",
     "score_many",
 ]

@@ -1,7 +1,7 @@
 """The C++ core. Signals have one dimension; the headers in csrc/ are the reference."""
 
-from collections.abc import Sequence
 from typing import Any
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -68,7 +68,7 @@ class Spectra:
 def excitation(window: ArrayLike, rate_hz: int, floor: float) -> NDArray[np.float32]: ...
 def screen_odds(window: ArrayLike, rate_hz: int) -> NDArray[np.float32]: ...
 def is_one_way(speech_s: float, other_speech_s: float) -> bool: ...
-def read_entries(data: bytes) -> dict[str, str | NDArray[np.float32]]: ...
+def read_entries(data: bytes) -> dict[str, str | bytes | NDArray[np.float32]]: ...
 
 class Model:
     def __init__(self, data: bytes) -> None: ...
@@ -91,6 +91,11 @@ class Event:
     def start_ms(self) -> int: ...
     @property
     def end_ms(self) -> int: ...
+def hosted_model(
+    data: bytes,
+    parameter_names: Sequence[str],
+    rate: Callable[[NDArray[np.float32], NDArray[np.bool_]], tuple[float, Sequence[float]] | None],
+) -> Model: ...
 
 class Score:
     @property
