@@ -10,9 +10,6 @@ namespace {
 
 using namespace py::literals;
 
-// Little enough speech for a stream to call the window too short.
-constexpr double kTooShortS = 0.25;
-
 // `rate` takes the samples and a mark for each that is speech. It returns the MOS and the named
 // parameters, or None if there is too little speech for the method.
 class HostedModel : public Model {
@@ -29,10 +26,11 @@ class HostedModel : public Model {
     rate_ = {};
   }
 
-  int rate_hz() const override { return 8000; }
   std::vector<std::string> parameter_names() const override { return names_; }
 
-  Rating rate(std::span<const float> window, const dsp::SpeechLevel&, Scale) const override {
+  Rating rate(const Speech& audio, Scale) const override {
+    const scratch::Scope on_the_heap(false);  // Python may keep what it gets from the core.
+    const std::span<const float> window = audio.samples;
     const dsp::VoiceActivity activity(window);
     Rating rating{activity.speech_s(), 0, deviation_};
     if (activity.active_frames == 0) return rating;
@@ -43,7 +41,7 @@ class HostedModel : public Model {
     for (std::size_t n = 0; n < window.size(); ++n) marks[n] = activity.at_sample(n);
     // The samples are copied, so Python may keep them.
     const py::object answer = rate_(Array<float>(window.size(), window.data()), speech);
-    if (answer.is_none()) return {std::min(rating.speech_s, kTooShortS)};
+    if (answer.is_none()) return {};
     const auto [mos, parameters] = answer.cast<std::pair<double, std::vector<float>>>();
     if (parameters.size() != names_.size() || parameters.size() > rating.parameters.size())
       throw Error(Error::Kind::kArgument, "the parameters do not match their names");

@@ -11,7 +11,7 @@ from voxgauge import _core
 from voxgauge.model_file import encode_model
 from voxgauge.training.neural.network import Network
 
-SHIPPED = Path(voxgauge.__file__).with_name("models") / "neural-1.vgm"
+SHIPPED = Path(voxgauge.__file__).with_name("models") / "neural-2.vgm"
 
 
 @pytest.fixture(scope="module")
@@ -97,7 +97,7 @@ def test_damage_under_a_valid_checksum_gives_an_error_or_a_score_on_the_scale(
     body = data[20 : 20 + at] + junk + data[20 + at + len(junk) :]
     try:
         model = voxgauge.Model(data[:16] + struct.pack("<I", zlib.crc32(body)) + body)
-        stream = _core.Stream(model._native, 16000, "narrowband")
+        stream = _core.Stream(model._native, 16000, "narrowband", False)
         stream.push(speech[8000:24000])
         _, whole = stream.finish()
     except voxgauge.ModelError:

@@ -20,21 +20,6 @@ constexpr std::uint32_t kText = 0, kTensor = 1, kBlob = 2;
 constexpr std::uint32_t kMaxRank = 4;
 constexpr float kMaxInteger = 1 << 24;  // The last that a float holds exactly.
 
-// CRC-32 as in zlib.
-std::uint32_t checksum(std::span<const std::byte> bytes) {
-  static constexpr auto kTable = [] {
-    std::array<std::uint32_t, 256> table{};
-    for (std::uint32_t i = 0; i < table.size(); ++i) {
-      table[i] = i;
-      for (int bit = 0; bit < 8; ++bit) table[i] = table[i] >> 1 ^ (table[i] & 1) * 0xEDB88320u;
-    }
-    return table;
-  }();
-  std::uint32_t crc = ~0u;
-  for (const std::byte byte : bytes) crc = kTable[(crc ^ std::uint32_t(byte)) & 0xFF] ^ crc >> 8;
-  return ~crc;
-}
-
 struct Reader {
   std::span<const std::byte> rest;
 
@@ -90,6 +75,20 @@ int to_integer(float value, const std::string& name) {
 }
 
 }  // namespace
+
+std::uint32_t checksum(std::span<const std::byte> bytes) {
+  static constexpr auto kTable = [] {
+    std::array<std::uint32_t, 256> table{};
+    for (std::uint32_t i = 0; i < table.size(); ++i) {
+      table[i] = i;
+      for (int bit = 0; bit < 8; ++bit) table[i] = table[i] >> 1 ^ (table[i] & 1) * 0xEDB88320u;
+    }
+    return table;
+  }();
+  std::uint32_t crc = ~0u;
+  for (const std::byte byte : bytes) crc = kTable[(crc ^ std::uint32_t(byte)) & 0xFF] ^ crc >> 8;
+  return ~crc;
+}
 
 void require(bool condition, const std::string& problem) {
   if (!condition) throw Error(Error::Kind::kModel, "the model file " + problem);

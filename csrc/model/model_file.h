@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <map>
 #include <span>
 #include <string>
@@ -37,6 +38,9 @@ class ModelFile {
   std::map<std::string, Tensor> tensors_;
   std::map<std::string, std::string> blobs_;
 };
+
+// CRC-32 as in zlib.
+std::uint32_t checksum(std::span<const std::byte> bytes);
 
 // Throws an Error of kind kModel, saying that the file `problem`, unless `condition` holds.
 void require(bool condition, const std::string& problem);

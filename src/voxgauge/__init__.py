@@ -18,8 +18,8 @@ from voxgauge.errors import (
     UsageError,
 )
 from voxgauge.extraction import features
-from voxgauge.library import get_include, get_library
 from voxgauge.gan.sets import latent_divergence
+from voxgauge.library import get_include, get_library
 from voxgauge.model import Model
 from voxgauge.result import Cause, Event, Measures, Result, Stretch, Window
 from voxgauge.scoring import score

@@ -1,7 +1,7 @@
 """The C++ core. Signals have one dimension; the headers in csrc/ are the reference."""
 
-from typing import Any
 from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -91,6 +91,7 @@ class Event:
     def start_ms(self) -> int: ...
     @property
     def end_ms(self) -> int: ...
+
 def hosted_model(
     data: bytes,
     parameter_names: Sequence[str],

@@ -20,7 +20,6 @@ SHIPPED = {
     "gan": "gan-1",
 }
 DEFAULT_METHOD = "neural"
-MAX_FILE_BYTES = 256 << 20
 
 Device = Literal["cpu", "cuda"]
 DEVICES: tuple[Device, ...] = get_args(Device)
@@ -29,8 +28,8 @@ DEVICES: tuple[Device, ...] = get_args(Device)
 def _read(path: str | os.PathLike[str]) -> bytes:
     with open(path, "rb") as file:
         size = os.fstat(file.fileno()).st_size
-        if size > MAX_FILE_BYTES:
-            raise ModelError(f"a model file is at most {MAX_FILE_BYTES >> 20} MB")
+        if size > _core.MAX_MODEL_BYTES:
+            raise ModelError(f"a model file is at most {_core.MAX_MODEL_BYTES >> 20} MB")
         return file.read(size)
 
 

@@ -15,7 +15,7 @@ CauseName = Literal["noise", "interruptions", "distortion", "echo", "bandwidth"]
 
 EXPLANATIONS: dict[Status, str] = {
     "ok": "",
-    "too_short": "under 0.5 s of speech",
+    "too_short": "too little speech to rate",
     "not_speech": "sound, but no speech",
     "no_speech": "silence or an idle line",
 }

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from voxgauge.audio import RawForm, Source, open_audio, read_blocks
 from voxgauge.errors import AudioError, UsageError
-from voxgauge.model import Model, ModelSource, resolve_model, resolve_scale
+from voxgauge.model import Device, Model, ModelSource, resolve_model, resolve_scale
 from voxgauge.result import Result, Scale, worst_channel
 from voxgauge.samples import check_rate, check_samples, split_channels
 from voxgauge.stream import Stream
@@ -36,6 +36,7 @@ class Options:
         rate: int | None = None,
         channels: int | None = None,
         srmr: bool = False,
+        device: Device | None = None,
     ) -> "Options":
         """Checks the arguments of `score`. `rate` and `channels` are those of `raw`."""
         if raw is None and (rate, channels) != (None, None):
@@ -43,7 +44,7 @@ class Options:
             raise UsageError(
                 f"--{name} describes raw audio, so it needs --raw (in Python, {name}= needs raw=)"
             )
-        model = resolve_model(method, model)
+        model = resolve_model(method, model, device)
         form = None if raw is None else RawForm.of(raw, rate, channels)
         return cls(model, resolve_scale(scale, model), form, bool(srmr))
 
@@ -86,6 +87,7 @@ def score(
     raw: str | None = None,
     channels: int | None = None,
     srmr: bool = False,
+    device: Device | None = None,
 ) -> Result:
     """Estimates how listeners would rate a recording. Each channel is scored apart.
 
@@ -93,12 +95,13 @@ def score(
         audio: A path, a binary file object, or an array of shape (samples,) or (samples, channels).
             Floats have full scale at 1, and integers at the limit of their type.
         rate: The sample rate in hertz of an array or of raw audio, from 8000 to 192000.
-        method: "neural", the default, "p563", "anique", "augmented" or "hmm".
+        method: "neural", the default, "p563", "anique", "augmented", "hmm" or "gan".
         scale: "wideband", the default for "neural", or "narrowband", which the others use.
         model: A model file to use in place of the shipped weights, or a loaded `Model`.
         raw: The encoding of a file that has no header, such as "s16le", "alaw" or "ulaw".
         channels: How many channels are interleaved in raw audio. The default is 1.
         srmr: Whether to measure SRMR too, which takes about as long as the rest.
+        device: "cpu", or for "gan" also "cuda".
 
     Returns:
         The result of the worst channel that holds speech, with all of them in `channels`. Audio
@@ -118,6 +121,7 @@ def score(
         rate=None if raw is None else rate,
         channels=channels,
         srmr=srmr,
+        device=device,
     )
     if isinstance(audio, bytes | bytearray):
         raise UsageError(

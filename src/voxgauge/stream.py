@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from voxgauge import _core
 from voxgauge.errors import AudioError, UsageError
-from voxgauge.model import ModelSource, resolve_model, resolve_scale
+from voxgauge.model import Device, ModelSource, resolve_model, resolve_scale
 from voxgauge.result import Cause, Event, Measures, Result, Scale, Stretch, Window
 from voxgauge.samples import check_rate, check_samples
 
@@ -47,10 +47,11 @@ class Stream:
         scale: Scale | None = None,
         model: ModelSource = None,
         srmr: bool = False,
+        device: Device | None = None,
         keep_windows: bool = True,
     ) -> None:
         self.rate = check_rate(rate)
-        self.model = resolve_model(method, model)
+        self.model = resolve_model(method, model, device)
         self.scale: Scale = resolve_scale(scale, self.model)
         self._native = _core.Stream(self.model._native, self.rate, self.scale, bool(srmr))
         self._keep_windows = keep_windows
