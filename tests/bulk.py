@@ -20,6 +20,15 @@ def csv_rows(text):
     return list(csv.DictReader(io.StringIO(text, newline="")))
 
 
+def faulty_call(speech, with_noise):
+    """32 s at 16 kHz: a tone at 1 s, speech from 8 s, a mute at 9 s, and noise from 16 to 24 s."""
+    sentences = with_noise(np.resize(speech, 128000), 45)
+    call = np.concatenate([0 * sentences, sentences, with_noise(sentences, 5), sentences])
+    call[16000:48000] = 0.1 * np.sin(2 * np.pi * 425 / 16000 * np.arange(32000))
+    call[144000:148800] = 0
+    return call
+
+
 def make_archive(speech, count):
     """`calls/` in the working folder: short clips of three kinds in turn, and one bad file."""
     Path("calls").mkdir()

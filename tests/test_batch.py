@@ -135,6 +135,7 @@ def test_little_is_in_flight_and_stopping_early_ends_the_workers(expected):
 
 def test_results_go_into_pandas_as_the_commands_table_does(expected):
     frame = pandas.DataFrame(voxgauge.score_many("calls/000*", jobs=1).rows())
+    frame = frame.where(frame.notna(), float("nan"))  # A column with no values holds None.
     table = pandas.read_csv("one.csv", nrows=14).fillna({"message": ""})
     pandas.testing.assert_frame_equal(frame, table, check_dtype=False)
 

@@ -1,17 +1,21 @@
 import json
 import os
 import pty
+import re
 import shutil
 import subprocess
 import termios
+from collections import Counter
+from dataclasses import asdict
 from pathlib import Path
 
 import numpy as np
 import pytest
 import soundfile
-from bulk import COMMAND, csv_rows
+from bulk import COMMAND, csv_rows, faulty_call
 
 import voxgauge
+from voxgauge.model import SHIPPED
 
 
 @pytest.fixture
@@ -54,13 +58,55 @@ def test_json_lines_hold_numbers_and_nulls(cli, folder):
     silent, clean = map(json.loads, run.stdout.splitlines())
     assert (silent["mos"], silent["speech_level_dbov"]) == (None, None)
     assert clean["mos"] == round(voxgauge.score(folder / "b.flac", scale="narrowband").mos, 3)
-    assert (clean["scale"], clean["model"]) == ("narrowband", "neural-1")
+    assert (clean["scale"], clean["model"]) == ("narrowband", SHIPPED["neural"])
 
 
-def test_the_table_shows_the_score_and_its_scale(cli, folder):
-    row = cli("score", folder / "b.flac").stdout.splitlines()[1].split()
-    assert row[0] == f"{voxgauge.score(folder / 'b.flac').mos:.2f}"
-    assert row[-4:] == ["wideband", "ok", "0", "calls/b.flac"]
+def test_the_table_shows_the_score_its_main_cause_and_its_scale(cli, folder):
+    row = cli("score", folder).stdout.splitlines()[3].split()
+    assert row[0] == f"{voxgauge.score(folder / 'march/A.WAV').mos:.2f}"
+    assert row[-5:] == ["noise", "wideband", "ok", "1", "calls/march/A.WAV"]
+
+
+@pytest.fixture
+def faulty(folder, speech, with_noise):
+    """The result of `faulty.wav`'s first party. The other is never heard."""
+    call = faulty_call(speech, with_noise)
+    soundfile.write("faulty.wav", np.c_[call, 0 * call], 16000)
+    return voxgauge.score("faulty.wav", srmr=True)
+
+
+def test_one_file_is_described_in_words_for_each_party(cli, faulty):
+    _, first, second = cli("score", "faulty.wav").stdout.split("\n\n")
+    low, high = faulty.interval
+    assert first.startswith(
+        f"Channel 0: MOS {faulty.mos:.2f} (90% interval {low:.1f} to {high:.1f})"
+    )
+    assert "main cause      background noise" in first
+    assert "worst stretch   0:16 to 0:24" in first
+    assert re.search(r"mute .* 0:09.0 \((29|30|31)\d ms\)", first)
+    assert second.startswith("Channel 1: no score: silence or an idle line")
+    assert "one-way audio: channel 1 is never heard" in second
+
+
+def test_a_row_holds_the_measures_causes_events_and_worst_stretch(cli, faulty):
+    run = cli("score", "faulty.wav", "--srmr", "--format=jsonl")
+    row, silent = map(json.loads, run.stdout.splitlines())
+    for name, value in asdict(faulty.measures).items():
+        assert row[name] == pytest.approx(value, rel=0.001, abs=0.051)
+    shares = {name[6:]: share for name, share in row.items() if name.startswith("cause_") and share}
+    assert shares == {cause.name: round(cause.share, 2) for cause in faulty.causes}
+    counts = {
+        name[7:]: count for name, count in row.items() if name.startswith("events_") and count
+    }
+    assert counts == Counter(event.kind for event in faulty.events)
+    assert (row["cause"], row["worst_start_s"], row["worst_end_s"]) == ("noise", 16, 24)
+    assert {silent[name] for name in ("cause", "cause_noise", "snr_db", "worst_mos")} == {None}
+
+
+def test_srmr_is_measured_only_on_request(cli, folder):
+    (row,) = csv_rows(cli("score", folder / "b.flac", "--format=csv").stdout)
+    (asked,) = voxgauge.score_many(folder / "b.flac", srmr=True).rows()
+    assert (row["srmr"], asked["srmr"] > 1) == ("", True)
 
 
 def test_bad_files_get_rows_and_the_run_goes_on(cli, folder):
@@ -166,7 +212,7 @@ def test_a_list_finds_a_name_whose_accent_is_composed_otherwise(cli, folder):
 def test_a_list_may_come_from_find(folder):
     shutil.copy(folder / "silent.wav", os.fsdecode(b"caf\xe9.wav"))
     run = subprocess.run([*COMMAND, "--list", "-"], input=b"./caf\xe9.wav\n", capture_output=True)
-    assert (run.returncode, b"./caf\\xe9.wav: silence" in run.stdout) == (0, True)
+    assert (run.returncode, run.stdout.startswith(b"./caf\\xe9.wav: 2.0 s")) == (0, True)
 
 
 def test_raw_files_are_read_as_stated(cli, folder, speech):

@@ -1,5 +1,6 @@
 import io
 import json
+import os
 import signal
 import subprocess
 import threading
@@ -8,11 +9,11 @@ import tracemalloc
 import numpy as np
 import pytest
 import soundfile
-from bulk import COMMAND, csv_rows
+from bulk import COMMAND, csv_rows, faulty_call
 
 import voxgauge
 from voxgauge.cli.live import score_pipe
-from voxgauge.rows import FORMATS
+from voxgauge.formats import FORMATS
 from voxgauge.scoring import Options
 
 
@@ -45,7 +46,29 @@ def test_a_pipe_gives_the_windows_and_the_score_of_the_file(call, is_raw):
     assert [
         (row["span"], int(row["channel"]), float(row["start_s"]), float(row["mos"]))
         for row in csv_rows(run.stdout.decode())
+        if row["span"] != "event"
     ] == expected
+
+
+def test_a_pipe_gives_intervals_causes_and_each_event_when_it_has_ended(speech, with_noise):
+    call = faulty_call(speech, with_noise)
+    rows = [*map(json.loads, piped(wav(call, "FLOAT"), "--format=jsonl").stdout.splitlines())]
+    result = voxgauge.score(call, 16000)
+    assert [(r["mos_low"], r["cause"]) for r in rows if r["span"] == "window"] == [
+        (w.interval and round(w.interval[0], 3), w.causes[0].name if w.causes else None)
+        for w in result.windows
+    ]
+    events = [(r["event"], r["start_s"], r["end_s"]) for r in rows if r["span"] == "event"]
+    assert sorted(events) == sorted((e.kind, e.start_s, e.end_s) for e in result.events)
+    assert (rows[1]["event"], rows[-1]["span"], rows[-1]["events_tone"]) == ("tone", "whole", 1)
+
+
+def test_a_reader_that_has_left_is_not_blamed_on_the_audio(call):
+    reader, writer = os.pipe()
+    os.close(reader)
+    run = subprocess.run([*COMMAND, "-"], input=wav(call), stdout=writer, stderr=subprocess.PIPE)
+    os.close(writer)
+    assert (run.returncode, run.stderr) == (1, b"")
 
 
 @pytest.mark.parametrize("subtype", ["PCM_16", "GSM610"])

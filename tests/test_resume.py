@@ -128,7 +128,8 @@ def test_changed_mended_and_new_files_are_scored_in_their_places(run, speech, op
 
 
 @pytest.mark.parametrize(
-    "change", ["--method=anique", "--scale=narrowband", "--raw=alaw", "--model=same-id.vgm"]
+    "change",
+    ["--method=anique", "--scale=narrowband", "--raw=alaw", "--srmr", "--model=same-id.vgm"],
 )
 def test_rows_of_other_settings_are_neither_served_nor_lost(cli, run, speech, change):
     make_archive(speech, 1)

@@ -1,14 +1,17 @@
-"""Results as rows, one for each file and channel, and the formats that they are written in."""
+"""Results as rows, one for each file and channel, with cells that are safe to show."""
 
 import csv
 import io
-import json
-from collections.abc import Callable, Iterable
+from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, fields
-from typing import Any
+from typing import Any, get_args
 
 from voxgauge.batch.outcome import Failure, Outcome
-from voxgauge.result import EXPLANATIONS, Result, Window
+from voxgauge.result import EXPLANATIONS, CauseName, Event, EventKind, Result, Window
+
+CAUSE_COLUMNS: dict[CauseName, str] = {name: f"cause_{name}" for name in get_args(CauseName)}
+EVENT_COLUMNS: dict[EventKind, str] = {kind: f"events_{kind}" for kind in get_args(EventKind)}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -17,15 +20,37 @@ class Row:
 
     file: str
     channel: int | None = None
-    status: str
+    status: str | None
+    """None only for an event on a pipe."""
     mos: float | None = None
     mos_low: float | None = None
     mos_high: float | None = None
+    cause: str | None = None
     scale: str | None = None
     model: str | None = None
     duration_s: float | None = None
+    speech_s: float | None = None
     speech_level_dbov: float | None = None
     activity: float | None = None
+    noise_level_dbov: float | None = None
+    snr_db: float | None = None
+    bandwidth_hz: int | None = None
+    clipped_share: float | None = None
+    srmr: float | None = None
+    cause_noise: float | None = None
+    cause_interruptions: float | None = None
+    cause_distortion: float | None = None
+    cause_echo: float | None = None
+    cause_bandwidth: float | None = None
+    events_mute: int | None = None
+    events_dead_air: int | None = None
+    events_concealed_loss: int | None = None
+    events_clipping: int | None = None
+    events_tone: int | None = None
+    events_music: int | None = None
+    worst_start_s: float | None = None
+    worst_end_s: float | None = None
+    worst_mos: float | None = None
     message: str = ""
     channels: int | None = None
     """How many rows the file has, which shows whether an interrupted run wrote them all."""
@@ -37,9 +62,10 @@ class LiveRow(Row):
     """Of audio on a pipe."""
 
     span: str
-    """Either "window" or "whole"."""
+    """One of "window", "event" and "whole"."""
     start_s: float
     end_s: float
+    event: str | None = None
 
 
 def columns(kind: type[Row] = Row) -> list[str]:
@@ -50,18 +76,42 @@ def _rounded(value: float | None, digits: int) -> float | None:
     return None if value is None else round(value, digits)
 
 
-def _cells(r: Result) -> dict[str, Any]:
+def _score_cells(part: Result | Window) -> dict[str, Any]:
+    cells = {
+        "status": part.status,
+        "mos": _rounded(part.mos, 3),
+        "mos_low": _rounded(part.interval and part.interval[0], 3),
+        "mos_high": _rounded(part.interval and part.interval[1], 3),
+        "speech_s": round(part.speech_s, 2),
+    }
+    if part.causes:
+        shares = {cause.name: round(cause.share, 2) for cause in part.causes}
+        cells["cause"] = part.causes[0].name
+        cells |= {column: shares.get(name, 0.0) for name, column in CAUSE_COLUMNS.items()}
+    return cells
+
+
+def _cells(r: Result, events: Counter[EventKind] | None = None) -> dict[str, Any]:
+    if events is None:
+        events = Counter(event.kind for event in r.events)
+    m = r.measures
     return {
+        **_score_cells(r),
         "channel": r.channel,
-        "status": r.status,
-        "mos": _rounded(r.mos, 3),
-        "mos_low": _rounded(r.interval and r.interval[0], 3),
-        "mos_high": _rounded(r.interval and r.interval[1], 3),
         "scale": r.scale,
         "model": r.model,
         "duration_s": round(r.duration_s, 3),
-        "speech_level_dbov": _rounded(r.measures.speech_level_dbov, 1),
-        "activity": round(r.measures.activity, 2),
+        "speech_level_dbov": _rounded(m.speech_level_dbov, 1),
+        "activity": round(m.activity, 2),
+        "noise_level_dbov": _rounded(m.noise_level_dbov, 1),
+        "snr_db": _rounded(m.snr_db, 1),
+        "bandwidth_hz": None if m.bandwidth_hz is None else round(m.bandwidth_hz),
+        "clipped_share": _rounded(m.clipped_share, 4),
+        "srmr": _rounded(m.srmr, 2),
+        **{column: events[kind] for kind, column in EVENT_COLUMNS.items()},
+        "worst_start_s": _rounded(r.worst and r.worst.start_s, 3),
+        "worst_end_s": _rounded(r.worst and r.worst.end_s, 3),
+        "worst_mos": _rounded(r.worst and r.worst.mos, 3),
         "message": r.message,
     }
 
@@ -78,50 +128,35 @@ def rows_of(outcome: Outcome) -> list[Row]:
     return [Row(**shared, **_cells(r), channels=len(outcome.channels)) for r in outcome.channels]
 
 
-def window_row(window: Window, **shared: Any) -> LiveRow:
-    return LiveRow(
-        **shared,
-        status=window.status,
-        mos=_rounded(window.mos, 3),
-        duration_s=round(window.end_s - window.start_s, 3),
-        message=EXPLANATIONS[window.status],
-        span="window",
-        start_s=round(window.start_s, 3),
-        end_s=round(window.end_s, 3),
-    )
+def _times(part: Window | Event) -> dict[str, Any]:
+    return {
+        "duration_s": round(part.end_s - part.start_s, 3),
+        "start_s": round(part.start_s, 3),
+        "end_s": round(part.end_s, 3),
+    }
 
 
-def whole_row(result: Result, **shared: Any) -> LiveRow:
-    cells = _cells(result)
+def window_rows(window: Window, **shared: Any) -> list[LiveRow]:
+    """The window's row, then one for each event that ended with it."""
+    cells = shared | _score_cells(window) | _times(window)
+    return [
+        LiveRow(**cells, message=EXPLANATIONS[window.status], span="window"),
+        *(
+            LiveRow(**shared, **_times(event), status=None, span="event", event=event.kind)
+            for event in sorted(window.events, key=lambda event: event.start_s)
+        ),
+    ]
+
+
+def whole_row(result: Result, events: Counter[EventKind], **shared: Any) -> LiveRow:
+    """`events` counts them all, since a stream that forgets its windows has only the last."""
+    cells = _cells(result, events)
     return LiveRow(**shared | cells, span="whole", start_s=0.0, end_s=cells["duration_s"])
 
 
 def printable(text: str) -> str:
     """With control characters escaped, so that a file's name cannot drive a terminal."""
     return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
-
-
-# For people. The file comes last, so that columns line up before all names are known.
-_table_cells = "{:>4}  {:<12}  {:<10}  {:<10}  {:>7}  {}\n".format
-
-
-def _table_header(names: list[str]) -> str:
-    last = "span" if "span" in names else "file"
-    return _table_cells("MOS", "90% interval", "scale", "status", "channel", last)
-
-
-def _table_line(row: Row) -> str:
-    what = row.file
-    if isinstance(row, LiveRow):
-        what = f"{row.span} {row.start_s:.1f} to {row.end_s:.1f} s"
-    return _table_cells(
-        "-" if row.mos is None else f"{row.mos:.2f}",
-        "-" if row.mos_low is None else f"{row.mos_low:.1f} to {row.mos_high:.1f}",
-        row.scale or "-",
-        row.status,
-        "-" if row.channel is None else row.channel,
-        printable(f"{what}: {row.message}" if row.message else what),
-    )
 
 
 def csv_line(cells: Iterable[Any]) -> str:
@@ -138,38 +173,3 @@ def csv_line(cells: Iterable[Any]) -> str:
         line, lineterminator="\r\n", quoting=csv.QUOTE_NONNUMERIC if quote else csv.QUOTE_MINIMAL
     ).writerow([file, *rest])
     return line.getvalue()
-
-
-def _csv_row(row: Row) -> str:
-    return csv_line(vars(row).values())
-
-
-def _no_header(_: list[str]) -> str:
-    return ""
-
-
-def _json_line(row: Row) -> str:
-    return json.dumps(vars(row)) + "\n"
-
-
-@dataclass(frozen=True)
-class Format:
-    name: str
-    _header: Callable[[list[str]], str]
-    _line: Callable[[Row], str]
-
-    def header(self, kind: type[Row] = Row) -> bytes:
-        return self._header(columns(kind)).encode()
-
-    def lines(self, rows: Iterable[Row]) -> bytes:
-        return "".join(map(self._line, rows)).encode(errors="backslashreplace")
-
-
-FORMATS = {
-    form.name: form
-    for form in (
-        Format("table", _table_header, _table_line),
-        Format("csv", csv_line, _csv_row),
-        Format("jsonl", _no_header, _json_line),
-    )
-}

@@ -8,11 +8,11 @@ from typing import Any, BinaryIO
 
 from voxgauge.batch.tally import Marks
 from voxgauge.errors import TableError
+from voxgauge.formats import JSON_START, Format
 from voxgauge.result import EXPLANATIONS
-from voxgauge.rows import Format, columns
+from voxgauge.rows import columns
 
 MAX_LINE_BYTES = 1 << 20
-_JSON_START = b'{"file": '
 
 Span = tuple[int, int]  # Of bytes: the first, and the one after the last.
 _Cells = dict[str, Any]
@@ -93,7 +93,7 @@ def _entries(rows: Iterator[_Cells], lines: _Lines, start: int) -> Iterator[Entr
 
 def read_entries(file: BinaryIO, form: Format) -> Iterator[Entry]:
     """Each file that has all its rows. Raises TableError if anything else wrote or changed them."""
-    opening = form.header() or _JSON_START
+    opening = form.header() or JSON_START
     file.seek(0)
     if not opening.startswith(head := file.read(len(opening))):
         raise TableError(

@@ -47,6 +47,7 @@ def score_many(
     raw: str | None = None,
     rate: int | None = None,
     channels: int | None = None,
+    srmr: bool = False,
 ) -> Results:
     """Scores files lazily, and gives their results in the order of the input.
 
@@ -62,7 +63,7 @@ def score_many(
         a `Failure`, with `file`, the status "error" and a `message`.
     """
     options = Options.of(
-        method=method, scale=scale, model=model, raw=raw, rate=rate, channels=channels
+        method=method, scale=scale, model=model, raw=raw, rate=rate, channels=channels, srmr=srmr
     )
     files = expand([paths] if isinstance(paths, str | bytes | os.PathLike) else paths)
     return Results(Workers(jobs, scheduler).run(Job(options), files, _unchanged))

@@ -13,7 +13,8 @@ from voxgauge.batch.job import Job
 from voxgauge.batch.output import Output
 from voxgauge.batch.tally import Tally
 from voxgauge.errors import TableError
-from voxgauge.rows import Format, as_text
+from voxgauge.formats import Format
+from voxgauge.rows import as_text
 
 _ABSENT = -1
 

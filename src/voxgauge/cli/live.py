@@ -1,21 +1,24 @@
 """`voxgauge score -`"""
 
 import sys
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 
 from voxgauge.audio import open_audio, read_blocks
 from voxgauge.errors import UsageError
-from voxgauge.result import Window
-from voxgauge.rows import Format, LiveRow, whole_row, window_row
+from voxgauge.formats import Format
+from voxgauge.result import EventKind, Window
+from voxgauge.rows import LiveRow, whole_row, window_rows
 from voxgauge.scoring import Options, finish
 
 
 def score_pipe(options: Options, form: Format, write: Callable[[bytes], object]) -> None:
-    """Writes each window as it ends, and each channel's whole result when the audio does."""
+    """Writes each window and event as it ends, and each channel's result when the audio does."""
     if sys.stdin.isatty():
         raise UsageError("- reads audio from a pipe, but standard input is a terminal")
-    with open_audio(sys.stdin.buffer, options.raw) as audio:
+    with ExitStack() as stack:
+        audio = stack.enter_context(open_audio(sys.stdin.buffer, options.raw))
         streams = [
             options.stream(audio.samplerate, keep_windows=False) for _ in range(audio.channels)
         ]
@@ -25,20 +28,28 @@ def score_pipe(options: Options, form: Format, write: Callable[[bytes], object])
             "model": options.model.id,
             "channels": audio.channels,
         }
+        events: list[Counter[EventKind]] = [Counter() for _ in streams]
+
+        def send(data: bytes) -> None:
+            try:
+                write(data)
+            except OSError:
+                stack.close()  # Or it would be taken for a fault of the audio.
+                raise
 
         def show(windows: Iterable[Sequence[Window]]) -> None:
-            rows = [
-                window_row(window, channel=channel, **shared)
-                for channel, own in enumerate(windows)
-                for window in own
-            ]
+            ended = [(window, channel) for channel, own in enumerate(windows) for window in own]
+            rows = []
+            for window, channel in sorted(ended, key=lambda pair: pair[0].start_s):
+                events[channel].update(event.kind for event in window.events)
+                rows += window_rows(window, channel=channel, **shared)
             if rows:
-                write(form.lines(sorted(rows, key=lambda row: row.start_s)))
+                send(form.lines(rows))
 
-        write(form.header(LiveRow))
+        send(form.header(LiveRow))
         with suppress(KeyboardInterrupt):  # It is how a source with no end is ended.
             for block in read_blocks(audio):
                 show(map(lambda stream, samples: stream.push(samples), streams, block.T))
         results = finish(streams, audio.notes).channels
         show(result.windows for result in results)
-        write(form.lines(whole_row(result, **shared) for result in results))
+        send(form.lines(whole_row(r, events[r.channel], **shared) for r in results))

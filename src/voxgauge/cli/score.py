@@ -15,15 +15,25 @@ from voxgauge.batch.tally import counted
 from voxgauge.batch.workers import Workers
 from voxgauge.cli import inputs, live, options
 from voxgauge.errors import Error, TableError, UsageError
-from voxgauge.rows import FORMATS, Format, rows_of
+from voxgauge.formats import FORMATS, Format
+from voxgauge.report.text import describe
+from voxgauge.rows import rows_of
 from voxgauge.scoring import Options
 
 SUFFIX_FORMATS = {".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "jsonl", ".txt": "table"}
 INTERRUPTED = 130
 
+srmr = click.option(
+    "--srmr", is_flag=True, help="Measure SRMR too, which takes about as long as the rest."
+)
+
 
 def _lines(form: Format, outcome: Outcome) -> bytes:
     return form.lines(rows_of(outcome))
+
+
+def _in_words(outcome: Outcome) -> bytes:
+    return describe(outcome).encode(errors="backslashreplace")
 
 
 @contextmanager
@@ -64,6 +74,7 @@ def _resume(batch: inputs.Batch, workers: Workers, form: Format, path: Path) -> 
 @options.method
 @options.scale
 @options.model
+@srmr
 @click.option(
     "--format",
     "format_name",
@@ -91,10 +102,11 @@ def score(
 ) -> None:
     """Score audio files, folders of them, and patterns such as 'calls/**/*.wav'.
 
-    Gives a row for each file and channel. A file that cannot be read gets an error row, the run
-    goes on, and the exit status is 1.
+    Gives a row for each file and channel, or for one file a summary in words. A file that cannot
+    be read gets an error row, the run goes on, and the exit status is 1.
 
-    If PATH is -, reads WAV or raw audio from a pipe, and gives a row for each window as it ends.
+    If PATH is -, reads WAV or raw audio from a pipe, and gives a row for each window and event
+    as it ends.
     """
     chosen = Options.of(**scoring)
     form = FORMATS[
@@ -122,6 +134,9 @@ def score(
     with _stoppable(output, can_resume):
         if output and resume:
             remarks = _resume(batch, workers, form, output)
+        elif form.name == "table" and len(batch.files) == 1:
+            with options.writer(output) as write:
+                batch.run(workers, batch.files, _in_words, write)
         else:
             with options.writer(output, form.header()) as write:
                 batch.run(workers, batch.files, partial(_lines, form), write)

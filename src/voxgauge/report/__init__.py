@@ -1,0 +1,1 @@
+"""Shows results to people: in words, and as pages. Only `page` needs the `report` extra."""
