@@ -8,6 +8,7 @@ import voxgauge
 from voxgauge.cli.calibrate import calibrate
 from voxgauge.cli.evaluate import evaluate
 from voxgauge.cli.features import features
+from voxgauge.cli.report import report
 from voxgauge.cli.score import score
 from voxgauge.cli.simulate import simulate
 from voxgauge.cli.train import train
@@ -37,7 +38,7 @@ def _show_version(ctx: click.Context, _: click.Parameter, wanted: bool) -> None:
 
 @click.group(
     cls=_Commands,
-    commands=[score, features, evaluate, calibrate, simulate, train],
+    commands=[score, report, features, evaluate, calibrate, simulate, train],
     context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
 )
 @click.option(

@@ -1,0 +1,73 @@
+"""Gathers what the page of one call shows, in fixed memory."""
+
+import math
+from dataclasses import dataclass
+from pathlib import Path
+
+from voxgauge.audio import open_audio, read_blocks
+from voxgauge.report.axes import Axis, mos_axis
+from voxgauge.report.spectrogram import Spectrogram
+from voxgauge.report.timeline import Step, Timeline
+from voxgauge.result import Result
+from voxgauge.scoring import Options, finish
+
+CLOSE_UP_FROM_S = 120  # In a longer call, a word is too narrow to make out.
+
+
+@dataclass(frozen=True)
+class Party:
+    result: Result
+    """Its windows and events are in the timeline instead."""
+    timeline: Timeline
+    spectrogram: Spectrogram
+    close_up: Spectrogram | None
+    """Of the worst stretch."""
+
+
+@dataclass(frozen=True)
+class Call:
+    result: Result
+    rate_hz: int
+    parties: list[Party]
+
+    def _rated(self) -> list[Step]:
+        """Of all parties, so that their charts share their axes."""
+        return [step for party in self.parties for step in party.timeline.steps if step.speech_s]
+
+    @property
+    def mos_axis(self) -> Axis:
+        ends = [end for s in self._rated() for end in (s.lowest, s.mean("low"), s.mean("high"))]
+        return mos_axis(self.result.scale, ends)
+
+    @property
+    def loss_axis(self) -> Axis:
+        most = max((sum(step.losses.values()) for step in self._rated()), default=0)
+        top = max(math.ceil(most), 2)
+        return Axis(0, top, {0: "0", top: str(top)})
+
+
+def _party(result: Result, timeline: Timeline, rate_hz: int) -> Party:
+    timeline.add(result.windows)
+    close_up = None
+    if result.worst and result.duration_s > CLOSE_UP_FROM_S:
+        close_up = Spectrogram(rate_hz, result.worst.start_s, result.worst.end_s)
+    return Party(result, timeline, Spectrogram(rate_hz, 0, result.duration_s), close_up)
+
+
+def inspect_call(path: Path, options: Options) -> Call:
+    """Reads the file twice, since what to draw depends on its length and its worst stretch."""
+    with open_audio(path, options.raw) as audio:
+        rate_hz = audio.samplerate
+        streams = [options.stream(rate_hz, keep_windows=False) for _ in range(audio.channels)]
+        timelines = [Timeline() for _ in streams]
+        for block in read_blocks(audio):
+            for stream, timeline, samples in zip(streams, timelines, block.T, strict=True):
+                timeline.add(stream.push(samples))
+        result = finish(streams, audio.notes)
+    parties = [_party(r, timelines[r.channel], rate_hz) for r in result.channels]
+    with open_audio(path, options.raw) as audio:
+        for block in read_blocks(audio):
+            for party, samples in zip(parties, block.T, strict=True):
+                for spectrogram in filter(None, (party.spectrogram, party.close_up)):
+                    spectrogram.push(samples)
+    return Call(result, rate_hz, parties)
