@@ -10,7 +10,7 @@ namespace {
 
 // Times are in blocks. Levels are ranges, relative to the speech's root mean square.
 constexpr int kBlockMs = 2;
-constexpr int kShortest = 8, kEdge = 2, kClick = 4, kNearby = 8;
+constexpr int kShortest = 8, kEdge = 2, kClick = 4, kNearby = 8, kShortestJoin = 150;
 // The lowest under which a gap lies gives its edges best. They are 12 dB apart.
 constexpr float kCeilings[] = {0.0005f, 0.002f, 0.008f, 0.032f, 0.128f};
 constexpr double kDead = 0.004, kSpeech = 0.1;
@@ -60,7 +60,9 @@ std::optional<Gap> judge(std::span<const float> ranges, dsp::Run run, float ceil
   if (run.size() * kBlockMs > kLongestMuteMs) {
     return cut_speech || went_dead ? std::optional(Gap{run, ceiling, cut_speech}) : std::nullopt;
   }
-  const bool in_speech = std::max(before.outside, after.outside) > kSpeech * rms;
+  // Sentences are often joined by digital silence, and the next may begin at once.
+  const bool in_speech = before.outside > kSpeech * rms ||
+                         (after.outside > kSpeech * rms && run.size() < kShortestJoin);
   const bool is_mute = cut_speech || (went_dead && start.is_abrupt(0, kCollapse) && in_speech);
   return is_mute && has_ended && (is_dead || run.size() >= 2 * kShortest)
              ? std::optional(Gap{run, ceiling, true})

@@ -16,12 +16,27 @@ struct Rule {
   int shortest;
 };
 
-// Later rules overwrite earlier ones, so nothing that is surely speech is left out of a score.
-constexpr Rule kRules[] = {
-    {Sound::kMusic, 2, 0, 2.5f, 12},
-    {Sound::kSpeech, 0, -0.5f, 1.5f, 2},
-    {Sound::kTone, 1, 1, 3, 1},
-};
+constexpr Rule kMusic{Sound::kMusic, 2, 0, 2.5f, 12}, kTone{Sound::kTone, 1, 1, 3, 1};
+// Under even odds, because refusing a very noisy call hides just what users are looking for.
+constexpr Rule kSpeech{Sound::kSpeech, 0, -1.5f, -0.5f, 2};
+constexpr Rule kSureSpeech{Sound::kSpeech, 0, -1.5f, 4, 2};
+// Unsure speech is believed only if there is much of it, and little music.
+constexpr double kMuchSpeech = 0.35, kMuchMusic = 0.2;
+
+// Returns the share of the steps that it marked.
+double apply(const Rule& rule, const net::FeatureMap<>& odds, std::span<Sound> sounds) {
+  const auto at = [&](int t) { return odds.row(t)[rule.output]; };
+  double marked = 0;
+  for (const dsp::Run run :
+       dsp::runs_where(odds.rows(), [&](int t) { return at(t) > rule.least; })) {
+    float most = rule.least;
+    for (int t = run.start; t < run.end; ++t) most = std::max(most, at(t));
+    if (most < rule.sure || run.size() < rule.shortest) continue;
+    std::fill_n(&sounds[run.start], run.size(), rule.sound);
+    marked += run.size();
+  }
+  return marked / odds.rows();
+}
 
 }  // namespace
 
@@ -44,17 +59,13 @@ net::FeatureMap<> Screen::odds(dsp::Audio audio) const {
 Scratch<Sound> Screen::operator()(dsp::Audio audio) const {
   const net::FeatureMap<> steps = odds(audio);
   Scratch<Sound> sounds(steps.rows(), Sound::kOther);
-  for (const Rule& rule : kRules) {
-    const auto at = [&](int t) { return steps.row(t)[rule.output]; };
-    for (const dsp::Run run :
-         dsp::runs_where(steps.rows(), [&](int t) { return at(t) > rule.least; })) {
-      float most = rule.least;
-      for (int t = run.start; t < run.end; ++t) most = std::max(most, at(t));
-      if (most >= rule.sure && run.size() >= rule.shortest) {
-        std::fill_n(&sounds[run.start], run.size(), rule.sound);
-      }
-    }
+  const double music = apply(kMusic, steps, sounds);
+  const bool has_sure_speech = apply(kSureSpeech, steps, sounds) > 0;
+  if (music < kMuchMusic) {
+    Scratch<Sound> generous = sounds;
+    if (apply(kSpeech, steps, generous) >= kMuchSpeech || has_sure_speech) sounds.swap(generous);
   }
+  apply(kTone, steps, sounds);
   const std::size_t step = audio.rate_hz / 1000 * kStepMs;
   sounds.resize((audio.samples.size() + step - 1) / step, Sound(sounds.back()));
   return sounds;

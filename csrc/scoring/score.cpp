@@ -9,7 +9,7 @@ namespace {
 // Networks are planned for -26 dBov. At the upper limit, the peaks of speech no longer fit.
 constexpr double kTooQuietDbov = -44, kTooLoudDbov = -12;
 // Less than this is lost by clean speech too, and is within the model's error.
-constexpr double kLeastLoss = 0.35, kLeastShare = 0.05;
+constexpr double kLeastLoss = 0.5, kLeastShare = 0.05;
 
 }  // namespace
 

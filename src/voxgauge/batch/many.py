@@ -8,7 +8,7 @@ from voxgauge.batch.inputs import expand
 from voxgauge.batch.job import Job
 from voxgauge.batch.outcome import Outcome
 from voxgauge.batch.workers import Workers
-from voxgauge.model import ModelSource
+from voxgauge.model import Device, ModelSource
 from voxgauge.result import Scale
 from voxgauge.rows import rows_of
 from voxgauge.scoring import Options
@@ -48,6 +48,7 @@ def score_many(
     rate: int | None = None,
     channels: int | None = None,
     srmr: bool = False,
+    device: Device | None = None,
 ) -> Results:
     """Scores files lazily, and gives their results in the order of the input.
 
@@ -63,7 +64,14 @@ def score_many(
         a `Failure`, with `file`, the status "error" and a `message`.
     """
     options = Options.of(
-        method=method, scale=scale, model=model, raw=raw, rate=rate, channels=channels, srmr=srmr
+        method=method,
+        scale=scale,
+        model=model,
+        raw=raw,
+        rate=rate,
+        channels=channels,
+        srmr=srmr,
+        device=device,
     )
     files = expand([paths] if isinstance(paths, str | bytes | os.PathLike) else paths)
     return Results(Workers(jobs, scheduler).run(Job(options), files, _unchanged))

@@ -14,7 +14,7 @@ from voxgauge.batch.output import Output
 from voxgauge.batch.workers import all_cores
 from voxgauge.errors import UsageError
 from voxgauge.errors import extra as extra
-from voxgauge.model import DEFAULT_METHOD, SHIPPED
+from voxgauge.model import DEFAULT_METHOD, DEVICES, SHIPPED
 from voxgauge.ratings import ACR_LIMITS
 from voxgauge.result import SCALES
 
@@ -32,6 +32,12 @@ scale = click.option(
     help="The scale of the score.  [default: wideband for neural, else narrowband]",
 )
 model = click.option("--model", type=FILE, help="A model file to use instead of the shipped one.")
+srmr = click.option(
+    "--srmr", is_flag=True, help="Measure SRMR too, which takes about as long as the rest."
+)
+device = click.option(
+    "--device", type=click.Choice(DEVICES), help="Where gan runs.  [default: cpu]"
+)
 overwrite = click.option("--overwrite", is_flag=True, help="Replace the output if it exists.")
 seed = click.option(
     "--seed", type=click.IntRange(0, 2**32 - 1), default=0, help="Fixes every random choice."

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from voxgauge.cli import options
-from voxgauge.cli.score import SUFFIX_FORMATS, srmr
+from voxgauge.cli.score import SUFFIX_FORMATS
 from voxgauge.errors import UsageError
 from voxgauge.formats import FORMATS, JSON_START
 from voxgauge.rows import printable
@@ -38,7 +38,7 @@ def _holds_rows(path: Path) -> bool:
 @options.method
 @options.scale
 @options.model
-@srmr
+@options.srmr
 @options.raw
 @options.rate
 @options.channels

@@ -23,10 +23,6 @@ from voxgauge.scoring import Options
 SUFFIX_FORMATS = {".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "jsonl", ".txt": "table"}
 INTERRUPTED = 130
 
-srmr = click.option(
-    "--srmr", is_flag=True, help="Measure SRMR too, which takes about as long as the rest."
-)
-
 
 def _lines(form: Format, outcome: Outcome) -> bytes:
     return form.lines(rows_of(outcome))
@@ -74,7 +70,8 @@ def _resume(batch: inputs.Batch, workers: Workers, form: Format, path: Path) -> 
 @options.method
 @options.scale
 @options.model
-@srmr
+@options.srmr
+@options.device
 @click.option(
     "--format",
     "format_name",
