@@ -13,7 +13,7 @@ constexpr int kBlockMs = 2;
 constexpr int kShortest = 8, kEdge = 2, kClick = 4, kNearby = 8, kShortestJoin = 150;
 // The lowest under which a gap lies gives its edges best. They are 12 dB apart.
 constexpr float kCeilings[] = {0.0005f, 0.002f, 0.008f, 0.032f, 0.128f};
-constexpr double kDead = 0.004, kSpeech = 0.1;
+constexpr double kDead = 0.004, kWeakSpeech = 0.04, kSpeech = 0.1;
 constexpr double kCollapse = 0.08, kSheerCollapse = 0.025, kFilteredCollapse = 0.005;
 // A longer gap is dead air. One that opens in a pause must be longer still to be worth telling.
 constexpr int kLongestMuteMs = 1000, kLongestPauseMs = 2000;
@@ -61,19 +61,30 @@ std::optional<Gap> judge(std::span<const float> ranges, dsp::Run run, float ceil
     return cut_speech || went_dead ? std::optional(Gap{run, ceiling, cut_speech}) : std::nullopt;
   }
   // Sentences are often joined by digital silence, and the next may begin at once.
-  const bool in_speech = before.outside > kSpeech * rms ||
-                         (after.outside > kSpeech * rms && run.size() < kShortestJoin);
+  const bool in_speech =
+      before.outside > kSpeech * rms ||
+      (std::max(before.outside, after.outside) > kWeakSpeech * rms && run.size() < kShortestJoin);
   const bool is_mute = cut_speech || (went_dead && start.is_abrupt(0, kCollapse) && in_speech);
   return is_mute && has_ended && (is_dead || run.size() >= 2 * kShortest)
              ? std::optional(Gap{run, ceiling, true})
              : std::nullopt;
 }
 
-Scratch<Gap> gaps_in(std::span<const float> ranges, double rms) {
-  // The least change that the recording can show. In G.711 it is only 40 dB under the speech.
-  float step = rms;
+// G.711's least step is only 40 dB under the speech. If the background keeps dipping below it, then
+// a flat gap is no sign of a cut, and this is that step. Otherwise it is zero.
+float hiding_step(std::span<const float> ranges) {
+  constexpr int kMostDips = 4;
+  const auto flats = dsp::runs_where(ranges.size(), [&](int t) { return ranges[t] == 0; });
+  if (std::ranges::count_if(flats, [](dsp::Run run) { return run.size() < kShortest; }) <=
+      kMostDips)
+    return 0;
+  float step = std::ranges::max(ranges);
   for (const float range : ranges) step = std::min(step, range > 0 ? range : step);
-  if (std::ranges::count(ranges, step) < 3) step = 0;
+  return step;
+}
+
+Scratch<Gap> gaps_in(std::span<const float> ranges, double rms) {
+  const float step = hiding_step(ranges);
   Scratch<Gap> gaps;
   for (const float share : kCeilings) {
     const float ceiling = share * rms;
