@@ -22,7 +22,7 @@ voxgauge_options logging_to(Log& log, int rate_hz = 8000) {
     static_cast<Log*>(user)->numbers.push_back(w->status ? -w->status : w->mos + w->snr_db);
   };
   options.on_event = [](const voxgauge_event* e, void* user) {
-    static_cast<Log*>(user)->numbers.push_back(e->kind + e->start_s + e->end_s);
+    static_cast<Log*>(user)->numbers.push_back(int(e->kind) + e->start_s + e->end_s);
   };
   return options;
 }

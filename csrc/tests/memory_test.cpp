@@ -3,6 +3,7 @@
 #include <voxgauge.h>
 
 #include <atomic>
+#include <cstddef>
 #include <cstdlib>
 #include <new>
 #include <thread>
