@@ -77,7 +77,7 @@ def _rounded(value: float | None, digits: int) -> float | None:
 
 
 def _score_cells(part: Result | Window) -> dict[str, Any]:
-    cells = {
+    cells: dict[str, Any] = {
         "status": part.status,
         "mos": _rounded(part.mos, 3),
         "mos_low": _rounded(part.interval and part.interval[0], 3),
@@ -109,9 +109,9 @@ def _cells(r: Result, events: Counter[EventKind] | None = None) -> dict[str, Any
         "clipped_share": _rounded(m.clipped_share, 4),
         "srmr": _rounded(m.srmr, 2),
         **{column: events[kind] for kind, column in EVENT_COLUMNS.items()},
-        "worst_start_s": _rounded(r.worst and r.worst.start_s, 3),
-        "worst_end_s": _rounded(r.worst and r.worst.end_s, 3),
-        "worst_mos": _rounded(r.worst and r.worst.mos, 3),
+        "worst_start_s": _rounded(r.worst.start_s if r.worst else None, 3),
+        "worst_end_s": _rounded(r.worst.end_s if r.worst else None, 3),
+        "worst_mos": _rounded(r.worst.mos if r.worst else None, 3),
         "message": r.message,
     }
 

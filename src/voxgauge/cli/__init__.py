@@ -1,22 +1,24 @@
-"""The `voxgauge` command. Each subcommand imports what is slow to load only when it runs."""
+"""The `voxgauge` command."""
 
+from importlib import import_module
 from typing import Any
 
 import click
 
 import voxgauge
-from voxgauge.cli.calibrate import calibrate
-from voxgauge.cli.evaluate import evaluate
-from voxgauge.cli.features import features
-from voxgauge.cli.report import report
-from voxgauge.cli.score import score
-from voxgauge.cli.simulate import simulate
-from voxgauge.cli.train import train
 from voxgauge.rows import printable
+
+COMMANDS = ("score", "report", "features", "evaluate", "calibrate", "simulate", "train")
 
 
 class _Commands(click.Group):
-    """Shows expected failures as one line, not a traceback."""
+    """Imports only the subcommand that runs, and shows expected failures as one line."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, name: str) -> click.Command | None:
+        return getattr(import_module(f"{__name__}.{name}"), name) if name in COMMANDS else None
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
@@ -38,7 +40,6 @@ def _show_version(ctx: click.Context, _: click.Parameter, wanted: bool) -> None:
 
 @click.group(
     cls=_Commands,
-    commands=[score, report, features, evaluate, calibrate, simulate, train],
     context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
 )
 @click.option(

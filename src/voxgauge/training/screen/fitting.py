@@ -64,7 +64,7 @@ class Splicer:
         self._others = [s for i, s in enumerate(others) if s.kind != "recorded" or i % 2]
 
     def _cut(self, sounds: Sequence[Sound], frames: int, gain_db: float) -> Piece:
-        sound = sounds[self.rng.integers(len(sounds))]
+        sound = sounds[int(self.rng.integers(len(sounds)))]
         start = self.rng.integers(len(sound.targets) - frames + 1)
         pcm = sound.pcm[start * FRAME : (start + frames) * FRAME]
         return pcm * np.float32(amplitude(gain_db)), sound.targets[start : start + frames].copy()

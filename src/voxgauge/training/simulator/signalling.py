@@ -36,7 +36,7 @@ DTMF_HZ = (697, 770, 852, 941), (1209, 1336, 1477, 1633)
 
 def _oscillate(hz: Wave, rng: Rng) -> Wave:
     cycles = np.cumsum(hz / WIDE_HZ) + rng.random()
-    return np.sin((2 * np.pi * (cycles % 1)).astype(np.float32))
+    return np.asarray(np.sin((2 * np.pi * (cycles % 1)).astype(np.float32)))
 
 
 def _turns(seconds: Sequence[float], size: int, rng: Rng) -> Wave:
