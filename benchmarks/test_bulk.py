@@ -3,43 +3,19 @@
 import os
 import struct
 import subprocess
-import sys
 import time
-from typing import NamedTuple
 
 import pytest
 import soundfile
+from meter import MOST_MB, cost
 
 import voxgauge
 
 CLIPS, CLIP_S, LINKS_PER_FOLDER = 10_000, 8, 1000
-MOST_MB = 150
-
-# A process inherits its parent's peak memory, so a small one stands between pytest and the command.
-METER = """
-import resource, subprocess, sys, time
-start = time.perf_counter()
-subprocess.run(sys.argv[1:], check=True)
-usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-print(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e6)
-"""
-
-
-class Cost(NamedTuple):
-    wall_s: float
-    cpu_s: float
-    """Of the command and its workers together."""
-    peak_mb: float
-    """Of the largest of those processes."""
-
-    def __str__(self):
-        return f"{self.wall_s:.1f} s, {self.cpu_s:.1f} s of CPU, {self.peak_mb:.0f} MB"
 
 
 def command(path, output, *options, stdin=None):
-    score = [sys.executable, "-m", "voxgauge", "score", path, "-o", output, *options]
-    report = subprocess.check_output([sys.executable, "-c", METER, *score], stdin=stdin)
-    return Cost(*map(float, report.split()))
+    return cost("score", path, "-o", output, *options, stdin=stdin)
 
 
 def make_archive(folder, clip, rate, count):

@@ -1,24 +1,15 @@
 """`voxgauge report` as a command, in CPU time, beside `voxgauge score` on the same audio."""
 
-import subprocess
-import sys
 
 import numpy as np
 import pytest
 import soundfile
-from test_bulk import METER, MOST_MB, Cost
+from meter import MOST_MB, cost
 
-from voxgauge.formats import FORMATS
-from voxgauge.rows import CAUSE_COLUMNS, Row, columns
+from voxgauge.batch.formats import FORMATS
+from voxgauge.batch.rows import CAUSE_COLUMNS, Row, columns
 
 MOST_PAGE_BYTES = 1_500_000
-
-
-def cost(name, path, output):
-    command = [sys.executable, "-m", "voxgauge", name, path, "-o", output]
-    return Cost(
-        *map(float, subprocess.check_output([sys.executable, "-c", METER, *command]).split())
-    )
 
 
 def described(spent, page):
@@ -35,12 +26,12 @@ def test_calls(make_clip, tmp_path, note):
             for number in range(seconds // 8):
                 muted = clip * (np.arange(len(clip)) // 2000 != number % 100)
                 file.write(np.c_[muted, np.roll(clip, 1000 * number)])
-        spent = cost("report", path, page)
+        spent = cost("report", path, "-o", page)
         note(f"{seconds} s: {described(spent, page)}")
         peaks.append(spent.peak_mb)
         assert page.stat().st_size < MOST_PAGE_BYTES
         if seconds <= 3600:
-            scoring_s = cost("score", path, tmp_path / f"{seconds}.csv").cpu_s
+            scoring_s = cost("score", path, "-o", tmp_path / f"{seconds}.csv").cpu_s
             note(f"{seconds} s: scoring alone takes {scoring_s:.2f} s of CPU")
             assert spent.cpu_s < 1.3 * scoring_s + 0.5
     assert peaks[2] < min(MOST_MB, peaks[1] + 5)
@@ -69,7 +60,7 @@ def test_100_000_rows(tmp_path, note, form):
 
     path, page = tmp_path / f"scores.{form}", tmp_path / "scores.html"
     path.write_bytes(FORMATS[form].header() + FORMATS[form].lines(map(row, range(100_000))))
-    spent = cost("report", path, page)
+    spent = cost("report", path, "-o", page)
     note(described(spent, page))
     assert page.stat().st_size < MOST_PAGE_BYTES
     assert spent.cpu_s < 5

@@ -21,6 +21,11 @@ from voxgauge.model import resolve_model
 from voxgauge.model_file import encode_model
 
 
+def apart(values):
+    """Latents of blocks that do not overlap."""
+    return Latents(values, np.arange(len(values)) * 64)
+
+
 @pytest.fixture(scope="module")
 def model():
     return voxgauge.Model.shipped("gan")
@@ -61,7 +66,7 @@ def test_a_handsets_response_and_long_pauses_hardly_count(speech, with_noise):
 @pytest.mark.parametrize("count", [30, 120, 2000])
 def test_ideal_latents_give_the_same_norm_at_any_size(count):
     draws = np.random.default_rng(0).standard_normal((5, count, 100))
-    found = np.mean([norm(Latents.apart(z)) for z in draws])
+    found = np.mean([norm(apart(z)) for z in draws])
     assert found == pytest.approx(np.sqrt(100 + 100 * 99 / 119), abs=0.2)
 
 
@@ -69,19 +74,19 @@ def test_ideal_latents_give_the_same_norm_at_any_size(count):
 @pytest.mark.parametrize("count", [40, 120, 3000])
 def test_the_norm_is_that_of_120_blocks(covariance, matrix, count):
     expected = np.mean([np.linalg.norm(matrix(correlated(120, seed).T)) for seed in range(8)])
-    found = [norm(Latents.apart(correlated(count, s)), covariance=covariance) for s in range(8)]
+    found = [norm(apart(correlated(count, s)), covariance=covariance) for s in range(8)]
     assert np.mean(found) == pytest.approx(expected, rel=0.03)
 
 
 def test_overlapping_blocks_are_not_taken_for_correlation():
     z = correlated(60)
     repeated = Latents.joined([Latents(np.tile(row, (8, 1)), np.arange(8) * 8) for row in z])
-    assert norm(repeated) == pytest.approx(norm(Latents.apart(z)))
+    assert norm(repeated) == pytest.approx(norm(apart(z)))
 
 
 def test_the_log_likelihood_is_that_of_a_standard_normal():
     z = correlated(20)
-    assert log_likelihood(Latents.apart(z)) == pytest.approx(stats.norm.logpdf(z).sum(1).mean())
+    assert log_likelihood(apart(z)) == pytest.approx(stats.norm.logpdf(z).sum(1).mean())
 
 
 def test_a_blocks_latents_do_not_depend_on_its_neighbours_or_the_session(model, window):

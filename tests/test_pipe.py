@@ -12,8 +12,8 @@ import soundfile
 from bulk import COMMAND, csv_rows, faulty_call
 
 import voxgauge
+from voxgauge.batch.formats import FORMATS
 from voxgauge.cli.live import score_pipe
-from voxgauge.formats import FORMATS
 from voxgauge.scoring import Options
 
 

@@ -18,9 +18,9 @@ from voxgauge.errors import (
     UsageError,
 )
 from voxgauge.extraction import features
-from voxgauge.gan.sets import latent_divergence
 from voxgauge.library import get_include, get_library
 from voxgauge.model import Model
+from voxgauge.recording_sets import latent_divergence
 from voxgauge.result import Cause, Event, Measures, Result, Stretch, Window
 from voxgauge.scoring import score
 from voxgauge.stream import Stream

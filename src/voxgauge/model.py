@@ -4,9 +4,10 @@ import os
 from collections.abc import Callable
 from functools import cache, partial
 from pathlib import Path
-from typing import Any, Literal, get_args
+from typing import Any
 
 from voxgauge import _core
+from voxgauge.devices import DEVICES, Device
 from voxgauge.errors import ModelError, UsageError
 from voxgauge.result import Scale
 
@@ -20,9 +21,6 @@ SHIPPED = {
     "gan": "gan-1",
 }
 DEFAULT_METHOD = "neural"
-
-Device = Literal["cpu", "cuda"]
-DEVICES: tuple[Device, ...] = get_args(Device)
 
 
 def _read(path: str | os.PathLike[str]) -> bytes:

@@ -8,9 +8,10 @@ from typing import Any, cast
 
 from numpy.typing import ArrayLike, NDArray
 
-from voxgauge.audio import RawForm, Source, open_audio, read_blocks
+from voxgauge.audio import RawForm, Source, open_audio
+from voxgauge.devices import Device
 from voxgauge.errors import AudioError, UsageError
-from voxgauge.model import Device, Model, ModelSource, resolve_model, resolve_scale
+from voxgauge.model import Model, ModelSource, resolve_model, resolve_scale
 from voxgauge.result import Result, Scale, worst_channel
 from voxgauge.samples import check_rate, check_samples, split_channels
 from voxgauge.stream import Stream
@@ -73,7 +74,7 @@ def score_file(source: Source, options: Options, rate: int | None = None) -> Res
     with open_audio(source, options.raw) as file:
         if rate not in (None, file.samplerate):
             raise AudioError(f"the file is at {file.samplerate} Hz, but the rate given is {rate!r}")
-        blocks = map(split_channels, read_blocks(file))
+        blocks = map(split_channels, file.blocks)
         return finish(_fed(options, file.samplerate, file.channels, blocks), file.notes)
 
 

@@ -7,8 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from voxgauge import _core
+from voxgauge.devices import Device
 from voxgauge.errors import AudioError, UsageError
-from voxgauge.model import Device, ModelSource, resolve_model, resolve_scale
+from voxgauge.model import ModelSource, resolve_model, resolve_scale
 from voxgauge.result import Cause, Event, Measures, Result, Scale, Stretch, Window
 from voxgauge.samples import check_rate, check_samples
 

@@ -2,7 +2,7 @@
 
 from voxgauge.audio.decoded import Audio
 from voxgauge.audio.folders import find_audio
-from voxgauge.audio.opening import Source, first_channel, open_audio, read_blocks, read_mono
+from voxgauge.audio.opening import Source, first_channel, open_audio, read_mono
 from voxgauge.audio.raw import RawForm
 
 __all__ = [
@@ -12,6 +12,5 @@ __all__ = [
     "find_audio",
     "first_channel",
     "open_audio",
-    "read_blocks",
     "read_mono",
 ]

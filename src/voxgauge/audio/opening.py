@@ -146,13 +146,8 @@ def open_audio(source: Source, raw: RawForm | None = None) -> Iterator[Audio]:
         raise DependencyError(f"{name}: {error}") from None
 
 
-def read_blocks(file: Audio) -> Iterator[Block]:
-    """Blocks of shape (samples, channels). Each may overwrite the one before."""
-    return file.blocks
-
-
 def first_channel(file: Audio) -> Block:
-    blocks = [block[:, 0].copy() for block in read_blocks(file)]
+    blocks = [block[:, 0].copy() for block in file.blocks]
     return np.concatenate([np.zeros(0, np.float32), *blocks])
 
 

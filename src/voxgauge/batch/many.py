@@ -7,10 +7,11 @@ from typing import Any
 from voxgauge.batch.inputs import expand
 from voxgauge.batch.job import Job
 from voxgauge.batch.outcome import Outcome
+from voxgauge.batch.rows import rows_of
 from voxgauge.batch.workers import Workers
-from voxgauge.model import Device, ModelSource
+from voxgauge.devices import Device
+from voxgauge.model import ModelSource
 from voxgauge.result import Scale
-from voxgauge.rows import rows_of
 from voxgauge.scoring import Options
 
 

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 import voxgauge
-from voxgauge.rows import printable
+from voxgauge.batch.rows import printable
 
 COMMANDS = ("score", "report", "features", "evaluate", "calibrate", "simulate", "train")
 

@@ -5,11 +5,11 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack, suppress
 
-from voxgauge.audio import open_audio, read_blocks
+from voxgauge.audio import open_audio
+from voxgauge.batch.formats import Format
+from voxgauge.batch.rows import LiveRow, whole_row, window_rows
 from voxgauge.errors import UsageError
-from voxgauge.formats import Format
 from voxgauge.result import EventKind, Window
-from voxgauge.rows import LiveRow, whole_row, window_rows
 from voxgauge.scoring import Options, finish
 
 
@@ -48,7 +48,7 @@ def score_pipe(options: Options, form: Format, write: Callable[[bytes], object])
 
         send(form.header(LiveRow))
         with suppress(KeyboardInterrupt):  # It is how a source with no end is ended.
-            for block in read_blocks(audio):
+            for block in audio.blocks:
                 show(map(lambda stream, samples: stream.push(samples), streams, block.T))
         results = finish(streams, audio.notes).channels
         show(result.windows for result in results)

@@ -12,9 +12,10 @@ import click
 from voxgauge.audio.raw import ENCODINGS
 from voxgauge.batch.output import Output
 from voxgauge.batch.workers import all_cores
+from voxgauge.devices import DEVICES
 from voxgauge.errors import UsageError
 from voxgauge.errors import extra as extra
-from voxgauge.model import DEFAULT_METHOD, DEVICES, SHIPPED
+from voxgauge.model import DEFAULT_METHOD, SHIPPED
 from voxgauge.ratings import ACR_LIMITS
 from voxgauge.result import SCALES
 

@@ -5,11 +5,11 @@ from typing import Any
 
 import click
 
+from voxgauge.batch.formats import FORMATS, JSON_START
+from voxgauge.batch.rows import printable
 from voxgauge.cli import options
 from voxgauge.cli.score import SUFFIX_FORMATS
 from voxgauge.errors import UsageError
-from voxgauge.formats import FORMATS, JSON_START
-from voxgauge.rows import printable
 from voxgauge.scoring import Options
 
 TABLE_SUFFIXES = (".csv", ".tsv", *SUFFIX_FORMATS)

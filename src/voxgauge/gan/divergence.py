@@ -23,11 +23,6 @@ class Latents:
     """Each block's first frame, rising by BLOCK_HOP or more. Blocks under SIDE apart overlap."""
 
     @classmethod
-    def apart(cls, values: NDArray[Any]) -> "Latents":
-        """Of images that have nothing in common."""
-        return cls(values, np.arange(len(values)) * SIDE)
-
-    @classmethod
     def joined(cls, parts: Sequence["Latents"]) -> "Latents":
         offsets = np.cumsum([0, *(part.starts.max(initial=0) + SIDE for part in parts[:-1])])
         return cls(

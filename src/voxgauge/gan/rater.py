@@ -3,11 +3,11 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from voxgauge.devices import Device
 from voxgauge.errors import ModelError
 from voxgauge.gan.divergence import Latents, log_likelihood, norm
 from voxgauge.gan.inversion import Inverter
 from voxgauge.gan.spectrogram import SIDE, Floats, FrontEnd
-from voxgauge.model import Device
 from voxgauge.model_file import Entries
 
 PARAMETERS = ("divergence", "log_likelihood")

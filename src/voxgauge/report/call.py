@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 from pathlib import Path
 
-from voxgauge.audio import open_audio, read_blocks
+from voxgauge.audio import open_audio
 from voxgauge.report.axes import Axis, mos_axis
 from voxgauge.report.spectrogram import Spectrogram
 from voxgauge.report.timeline import Step, Timeline
@@ -60,13 +60,13 @@ def inspect_call(path: Path, options: Options) -> Call:
         rate_hz = audio.samplerate
         streams = [options.stream(rate_hz, keep_windows=False) for _ in range(audio.channels)]
         timelines = [Timeline() for _ in streams]
-        for block in read_blocks(audio):
+        for block in audio.blocks:
             for stream, timeline, samples in zip(streams, timelines, block.T, strict=True):
                 timeline.add(stream.push(samples))
         result = finish(streams, audio.notes)
     parties = [_party(r, timelines[r.channel], rate_hz) for r in result.channels]
     with open_audio(path, options.raw) as audio:
-        for block in read_blocks(audio):
+        for block in audio.blocks:
             for party, samples in zip(parties, block.T, strict=True):
                 for spectrogram in filter(None, (party.spectrogram, party.close_up)):
                     spectrogram.push(samples)

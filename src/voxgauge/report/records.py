@@ -7,10 +7,10 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
+from voxgauge.batch.rows import CAUSE_COLUMNS, EVENT_COLUMNS
 from voxgauge.errors import TableError
 from voxgauge.ratings import ACR_LIMITS
 from voxgauge.result import EXPLANATIONS, SCALES, EventKind
-from voxgauge.rows import CAUSE_COLUMNS, EVENT_COLUMNS
 from voxgauge.table import read_table
 
 STATUSES = (*EXPLANATIONS, "error")

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from voxgauge.batch.outcome import Failure, Outcome
+from voxgauge.batch.rows import as_text, printable
 from voxgauge.report import words
 from voxgauge.result import EXPLANATIONS, Event, Result
-from voxgauge.rows import as_text, printable
 
 EVENTS_TIMED = 3  # Of each kind.
 
@@ -36,8 +36,6 @@ def _details(r: Result) -> Iterator[tuple[str, str]]:
         yield "main cause", f"{words.CAUSES[main.name]}, {main.share:.0%} of what the score lost"
         if others:
             yield "also", ", ".join(f"{words.CAUSES[c.name]} {c.share:.0%}" for c in others)
-    elif r.status == "ok":
-        yield "main cause", words.NO_CAUSE
     if worst := words.worst(r):
         yield "worst stretch", worst
     for kind, name in words.EVENTS.items():

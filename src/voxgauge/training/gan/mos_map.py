@@ -11,8 +11,8 @@ from voxgauge.evaluation.mapping import fit_monotone_cubic
 from voxgauge.gan.divergence import norm
 from voxgauge.gan.rater import Encoder
 from voxgauge.gan.spectrogram import RATE_HZ, Floats
-from voxgauge.gan.windows import map_windows
 from voxgauge.model_file import Entries
+from voxgauge.rated_windows import map_windows
 from voxgauge.training.labels import LISTENER_DEVIATION
 from voxgauge.training.recording import Recording
 from voxgauge.training.trainer import LEAST_RECORDINGS

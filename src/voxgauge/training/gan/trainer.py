@@ -12,8 +12,8 @@ from voxgauge.audio import find_audio
 from voxgauge.errors import UsageError
 from voxgauge.gan.rater import Encoder
 from voxgauge.gan.spectrogram import Blocks, Floats, FrontEnd
-from voxgauge.gan.windows import map_windows
 from voxgauge.model_file import Entries
+from voxgauge.rated_windows import map_windows
 from voxgauge.training.gan.adversarial import BATCH, train_generator
 from voxgauge.training.gan.export import export_inversion
 from voxgauge.training.gan.mos_map import anchored_map, fitted_map

@@ -87,7 +87,7 @@ class Denoiser(Step):
         for row in pcm:
             lib.speex_preprocess_run(state, row.ctypes.data)
         lib.speex_preprocess_state_destroy(state)
-        call.signal = pcm.ravel()[size + frame : 2 * size + frame].astype(np.float32) / gain
+        call.signal = np.asarray(pcm.ravel()[size + frame : 2 * size + frame] / gain, np.float32)
 
 
 @dataclass(frozen=True)

@@ -43,7 +43,7 @@ def _turns(seconds: Sequence[float], size: int, rng: Rng) -> Wave:
     """For each sample, how many of the repeating spans have passed, from a random start."""
     ends = np.cumsum(seconds)
     laps, rest = np.divmod(np.arange(size) / WIDE_HZ + rng.uniform(0, ends[-1]), ends[-1])
-    return laps.astype(int) * len(ends) + np.searchsorted(ends, rest, "right")
+    return np.asarray(laps.astype(int) * len(ends) + np.searchsorted(ends, rest, "right"))
 
 
 def _cadenced(hz: Sequence[float], seconds: Sequence[float], size: int, rng: Rng) -> Wave:

@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
-from voxgauge.rows import LiveRow, Row, columns, csv_line, printable
+from voxgauge.batch.rows import LiveRow, Row, columns, csv_line, printable
 
 JSON_START = b'{"file": '
 

@@ -9,11 +9,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from voxgauge.audio import Source, find_audio
+from voxgauge.devices import Device
 from voxgauge.errors import AudioError, UsageError
 from voxgauge.gan.divergence import Latents, log_likelihood, norm
 from voxgauge.gan.rater import Encoder
-from voxgauge.gan.windows import map_windows
-from voxgauge.model import Device, ModelSource, resolve_model
+from voxgauge.model import ModelSource, resolve_model
+from voxgauge.rated_windows import map_windows
 
 Measure = Literal["correlation", "covariance", "log_likelihood"]
 Recordings = Iterable[Source | ArrayLike] | str | os.PathLike[str]
