@@ -1,6 +1,5 @@
 """`voxgauge report` as a command, in CPU time, beside `voxgauge score` on the same audio."""
 
-
 import numpy as np
 import pytest
 import soundfile

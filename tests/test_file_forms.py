@@ -50,10 +50,10 @@ def decoded(data, **form):
 
 
 def av_write(target, samples, rate, kind, codec, bit_rate=None, options=None, **codec_options):
-    with av.open(target, "w", kind, container_options=options) as container:
+    with av.open(target, "w", format=kind, container_options=options) as container:
         stream = container.add_stream(codec, rate, codec_options, layout="mono")
         if bit_rate:
-            stream.bit_rate = bit_rate
+            stream.cctx.bit_rate = bit_rate
         frame = av.AudioFrame.from_ndarray(samples[None], "flt", "mono")
         frame.sample_rate, frame.pts = rate, 0
         container.mux([*stream.encode(frame), *stream.encode(None)])
@@ -149,10 +149,30 @@ def test_amr_speex_and_g729_score_as_their_audio_does(clip, name):
     assert voxgauge.score(FORMS / name) == voxgauge.score(*samples)
 
 
-def test_packets_that_cannot_be_decoded_keep_their_time_and_are_noted():
+def test_the_pauses_of_discontinuous_transmission_keep_their_time():
     result = voxgauge.score(FORMS / "pauses.amr")
-    assert result.duration_s == pytest.approx(4, abs=0.03)
-    assert "could not be decoded" in result.message
+    assert (result.duration_s, result.message) == (pytest.approx(4, abs=0.03), "")
+
+
+def test_packets_that_cannot_be_decoded_keep_their_time_and_are_noted(clip):
+    av_write(file := io.BytesIO(), clip(16000), 16000, "ipod", "aac")
+    data = file.getvalue()
+    with av.open(io.BytesIO(data)) as container:
+        start, size = [(p.pos, p.size) for p in container.demux(audio=0)][20]
+    whole, damaged = (
+        voxgauge.score(io.BytesIO(d))
+        for d in (data, data[:start] + b"\x5a" * size + data[start + size :])
+    )
+    assert damaged.duration_s == whole.duration_s
+    assert "1 of its packets could not be decoded" in damaged.message
+
+
+def test_tags_that_are_not_utf_8_do_no_harm(clip):
+    av_write(file := io.BytesIO(), clip(48000), 48000, "webm", "libopus")
+    data = file.getvalue()
+    assert b"Lavf" in data
+    latin_1 = data.replace(b"Lavf", b"Caf\xe9")
+    assert voxgauge.score(io.BytesIO(latin_1)) == voxgauge.score(io.BytesIO(data))
 
 
 def test_without_the_extra_the_error_names_it(cli, monkeypatch, tmp_path):

@@ -109,9 +109,7 @@ def decode(
     limits = {"format_whitelist": demuxer or _CONTAINERS, "protocol_whitelist": "none"}
     try:
         container = stack.enter_context(
-            av.open(
-                nameless, "r", demuxer, container_options=options | limits, metadata_errors="ignore"
-            )
+            av.open(nameless, format=demuxer, container_options=options | limits)
         )
     except av.FFmpegError as error:
         raise UnknownFormError(
