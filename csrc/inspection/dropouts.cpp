@@ -52,10 +52,14 @@ std::optional<Gap> judge(std::span<const float> ranges, dsp::Run run, float ceil
   // A filter after the cut softens it, but speech cannot reach so dead a silence so soon.
   const bool is_sheer = stop.is_abrupt(kSpeech * rms, kSheerCollapse) ||
                         (is_dead && before.is_abrupt(kSpeech * rms, kFilteredCollapse));
-  // A click ends sheerly too, but is over at once, and rings down.
-  const bool has_lasted =
-      dsp::opening(ranges, {run.start - kClick, run.end}, kNearby - kClick).outside > kSpeech * rms;
-  const bool cut_speech = is_sheer && has_lasted && stop.inside < 3 * std::max(floor, rest);
+  // A click ends sheerly too, but is over at once, and rings down. A gap that keeps a background
+  // is held to more, since a closure in a quiet room looks much like one.
+  const auto lead = ranges.subspan(run.start - kNearby, kNearby - 1);
+  const bool has_lasted = is_dead ? dsp::mean(lead.first(kNearby - kClick)) > kSpeech * rms
+                                  : std::ranges::min(lead) > kSpeech * rms;
+  const bool has_settled = is_dead ? stop.inside < 3 * std::max(floor, rest)
+                                   : ranges[inner.start] < 1.8 * std::max<double>(rest, step);
+  const bool cut_speech = is_sheer && has_lasted && has_settled;
   const bool went_dead = is_dead && stop.is_abrupt(0, kCollapse);
   if (run.size() * kBlockMs > kLongestMuteMs) {
     return cut_speech || went_dead ? std::optional(Gap{run, ceiling, cut_speech}) : std::nullopt;
@@ -73,11 +77,12 @@ std::optional<Gap> judge(std::span<const float> ranges, dsp::Run run, float ceil
 // G.711's least step is only 40 dB under the speech. If the background keeps dipping below it, then
 // a flat gap is no sign of a cut, and this is that step. Otherwise it is zero.
 float hiding_step(std::span<const float> ranges) {
-  constexpr int kMostDips = 4;
+  constexpr int kMostDips = 1, kShortestDip = 3;  // Any weak background has shorter ones by chance.
   const auto flats = dsp::runs_where(ranges.size(), [&](int t) { return ranges[t] == 0; });
-  if (std::ranges::count_if(flats, [](dsp::Run run) { return run.size() < kShortest; }) <=
-      kMostDips)
-    return 0;
+  const auto is_dip = [&](dsp::Run run) {
+    return run.size() >= kShortestDip && run.size() < 2 * kShortest;
+  };
+  if (std::ranges::count_if(flats, is_dip) <= kMostDips) return 0;
   float step = std::ranges::max(ranges);
   for (const float range : ranges) step = std::min(step, range > 0 ? range : step);
   return step;

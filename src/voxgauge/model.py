@@ -39,6 +39,7 @@ class Model:
         raises DependencyError if ONNX Runtime cannot."""
         if device not in DEVICES:
             raise UsageError(f"the device is {device!r}; the choices are: {', '.join(DEVICES)}")
+        _core.instruction_set()  # A bad VOXGAUGE_SIMD must not be blamed on each file in turn.
         self._device = device
         where = "" if isinstance(source, bytes) else f"{os.fspath(source)}: "
         try:

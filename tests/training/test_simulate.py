@@ -4,7 +4,7 @@ import pytest
 from voxgauge.training.corpus import read_corpus
 from voxgauge.training.simulator import libraries
 from voxgauge.training.simulator.clip import make_clip
-from voxgauge.training.simulator.recipes import FAMILIES
+from voxgauge.training.simulator.recipes import MIXES
 from voxgauge.training.simulator.sources import Sources
 
 
@@ -60,12 +60,13 @@ def test_a_folder_without_audio_is_refused(cli, tmp_path):
     assert "holds no audio" in cli("simulate", "--speech", tmp_path, "-o", tmp_path / "c").stderr
 
 
-def test_speech_alone_is_enough_for_every_family(folders, codecs):
+@pytest.mark.parametrize(("mix", "clips"), [("field", 150), ("lab", 60)])
+def test_speech_alone_is_enough_for_every_family(folders, codecs, mix, clips):
     sources, families = Sources([folders / "speech"]), set()
-    for number in range(150):
-        call, entry = make_clip(sources, 0, number)
+    for number in range(clips):
+        call, entry = make_clip(sources, 0, number, mix)
         assert np.isfinite(call.signal).all()
         assert call.signal.any()
         assert call.marks["speech"].any() == bool(entry["speaker"])
         families.add(entry["family"])
-    assert families == {*FAMILIES, "non_speech"}
+    assert families == set(MIXES[mix])

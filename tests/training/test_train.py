@@ -27,7 +27,7 @@ from voxgauge.training.simulator.timing import Chop
 @pytest.mark.parametrize("size", [16000, 16161, 50477, 124000])
 @pytest.mark.parametrize("width", [16, 64, 96])
 def test_the_core_equals_pytorch(speech, with_noise, tmp_path, size, width):
-    signal = with_noise(speech, 25)[-size:]
+    signal = np.resize(with_noise(speech, 25)[8000:], size)
     spectra, excitation = (torch.from_numpy(x)[None] for x in features(signal, 16000))
     torch.manual_seed(size)
     network = Network(width)

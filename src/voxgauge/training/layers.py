@@ -113,42 +113,14 @@ class Stacks(nn.Module):
             kernel = torch.tensor(entries[f"{name}.weights"]).permute(3, 1, 0, 2)
             layer.load_from_core(kernel, torch.tensor(entries[f"{name}.bias"]))
 
-    def optimisers(self, rate: float, decay: float) -> list[torch.optim.Optimizer]:
-        """Muon for the hidden matrices, and Adam for the rest."""
-        hidden = [
-            layer.weight
-            for _, layer in self._layers()
-            if layer.geometry.relu and layer is not self.get_submodule("spectral.0")
-        ]
-        rest = [p for p in self.parameters() if all(p is not weight for weight in hidden)]
+    def hidden_matrices(self) -> list[Tensor]:
         return [
-            torch.optim.Muon(hidden, rate, decay, adjust_lr_fn="match_rms_adamw"),
-            torch.optim.AdamW(rest, rate, weight_decay=0, fused=True),
+            layer.weight
+            for name, layer in self._layers()
+            if layer.geometry.relu and name != "spectral.0"
         ]
 
     def _layers(self) -> Iterator[tuple[str, Layer]]:
         for stack in self.stacks:
             for index, layer in enumerate(getattr(self, stack)):
                 yield f"{stack}.{index}", layer
-
-
-class Descent:
-    """Takes `steps` steps, with a learning rate that warms up, holds, and falls to nothing."""
-
-    def __init__(self, network: Stacks, steps: int, rate: float, decay: float = 0.05) -> None:
-        def pace(step: int) -> float:
-            return min((step + 1) / min(100, 0.1 * steps), 1, (steps - step) / (0.7 * steps))
-
-        self._network = network
-        self._schedules = [
-            torch.optim.lr_scheduler.LambdaLR(optimiser, pace)
-            for optimiser in network.optimisers(rate, decay)
-        ]
-
-    def step(self, loss: Tensor) -> None:
-        self._network.zero_grad()
-        torch.autograd.backward(loss)
-        nn.utils.clip_grad_norm_(self._network.parameters(), 2, foreach=True)
-        for schedule in self._schedules:
-            schedule.optimizer.step()
-            schedule.step()

@@ -9,11 +9,11 @@ from torch.nn import functional
 from tqdm import tqdm
 
 from voxgauge.model_file import Entries
+from voxgauge.training.descent import Descent
 from voxgauge.training.examples import FRAME_TARGETS, SIDE_TARGETS, Example
 from voxgauge.training.faults import CAUSES
 from voxgauge.training.labellers import uses_bfloat16
 from voxgauge.training.labels import CLEAN_NARROWBAND_MOS
-from voxgauge.training.layers import Descent
 from voxgauge.training.neural.batches import Batch, batch_count, shuffled_batches, whole_batches
 from voxgauge.training.neural.network import Network
 from voxgauge.training.simulator.call import MARKS

@@ -15,8 +15,8 @@ from voxgauge import _core
 from voxgauge.model_file import encode_model
 from voxgauge.training.corpus import Clip
 from voxgauge.training.delivery import redelivered
+from voxgauge.training.descent import Descent
 from voxgauge.training.labellers import uses_bfloat16
-from voxgauge.training.layers import Descent
 from voxgauge.training.screen.network import OUTPUTS, Screen, features
 from voxgauge.training.screen.sounds import Sound, make_sound
 from voxgauge.training.simulator.call import FRAMES_PER_S, NARROW_HZ, amplitude
