@@ -122,7 +122,7 @@ def test_clean_speech_alone_makes_a_model(cli, folders, tmp_path, speech, with_n
     assert run.exit_code == 0, run.stderr
     assert [path.name for path in tmp_path.iterdir()] == ["m.vgm"]
     clean, noisy = (
-        voxgauge.score(x, 16000, model=tmp_path / "m.vgm") for x in (speech, with_noise(speech, 3))
+        voxgauge.score(x, 16000, model=tmp_path / "m.vgm") for x in (speech, with_noise(speech, 10))
     )
     assert clean.mos > noisy.mos + 1
 

@@ -19,7 +19,8 @@ from voxgauge.training.trainer import LEAST_RECORDINGS
 
 MAP_POINTS = 65
 TAIL = 0.02  # The map is flat over so much of each end, where few clips would steer a cubic.
-CLEAN_MOS, DROWNED_MOS = 4.3, 1.0
+CLEAN_MOS, NOISY_MOS = 4.3, 1.5
+NOISE_RMS = 10 ** (-10 / 20)  # In louder noise the divergence levels off, or falls again.
 UNKNOWN_DEVIATION = 4 / math.sqrt(12)  # Of a rating that could be anywhere on the scale.
 
 
@@ -47,13 +48,12 @@ def fitted_map(encoder: Encoder, recordings: Iterable[Recording]) -> Entries:
 
 
 def anchored_map(encoder: Encoder, windows: Sequence[Floats], seed: int) -> Entries:
-    """For want of labels: a line from levelled clean windows to the same under white noise at
-    their own level."""
+    """For want of labels: a line from levelled clean windows to the same in white noise."""
     rng = np.random.default_rng(seed)
-    drowned = [window + rng.standard_normal(len(window), np.float32) for window in windows]
+    noisy = [w + NOISE_RMS * rng.standard_normal(len(w), np.float32) for w in windows]
     sides = [
         [d for window in side for d in _divergences(encoder, window / 32, RATE_HZ)]
-        for side in (windows, drowned)
+        for side in (windows, noisy)
     ]
     if not all(sides):
         raise UsageError("no recording is long enough to set the map to MOS; that takes about 2 s")
@@ -63,4 +63,4 @@ def anchored_map(encoder: Encoder, windows: Sequence[Floats], seed: int) -> Entr
             "the generator does not tell its speech from noise; train it with more speech or "
             "more --steps"
         )
-    return {"map": [points, [CLEAN_MOS, DROWNED_MOS]], "deviation": UNKNOWN_DEVIATION}
+    return {"map": [points, [CLEAN_MOS, NOISY_MOS]], "deviation": UNKNOWN_DEVIATION}
