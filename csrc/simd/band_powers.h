@@ -14,6 +14,7 @@ void band_powers(const Framing& f, const BandAnalysis& a, float* out, std::ptrdi
     load_frames(f, frame, a.fft_size, samples);
     for (int w = 0; w < a.window_count; ++w) {
       const float* window = a.windows + w * a.fft_size;
+#pragma GCC unroll 8
       for (int n = 0; n < a.fft_size; ++n) spectrum[n] = samples[n] * window[n];
       fft.forward(spectrum);
       for (int b = 0; b < a.bands; ++b) {
@@ -23,11 +24,15 @@ void band_powers(const Framing& f, const BandAnalysis& a, float* out, std::ptrdi
           const Vector re = spectrum[2 * bin - 1], im = spectrum[2 * bin];
           power += re * re + im * im;
         }
-        power *= 1.f / (high - low);
-        bands[b * a.window_count + w] = a.log_floor > 0 ? xsimd::log(power + a.log_floor) : power;
+        bands[b * a.window_count + w] = power * (1.f / (high - low));
       }
     }
-    store_frames(f, frame, bands, a.bands * a.window_count, out, stride);
+    const int count = a.bands * a.window_count;
+    if (a.log_floor > 0) {  // In a loop of their own, the logarithms overlap.
+#pragma GCC unroll 4
+      for (int i = 0; i < count; ++i) bands[i] = xsimd::log(bands[i] + a.log_floor);
+    }
+    store_frames(f, frame, bands, count, out, stride);
   }
 }
 

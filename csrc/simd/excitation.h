@@ -75,7 +75,7 @@ inline Vector describe(const Vector* x, float floor, Vector* out) {
     running[n + 1] = xsimd::fma(x[n - kMaxLag], x[n - kMaxLag], running[n]);
   }
   const Vector slack = running[kMaxLag + kExcitationHop] * 1e-4f + floor * kExcitationHop;
-  constexpr int kLagGroup = 8;
+  constexpr int kLagGroup = kLanes == kMaxLanes ? 8 : 6;  // Each lag takes two registers.
   static_assert((kMaxLag - kMinLag + 1) % kLagGroup == 0);
   // A constant, which is what digital silence becomes, matches equally at every lag. The slight
   // preference for short lags keeps rounding from choosing among them.

@@ -7,48 +7,70 @@
 namespace voxgauge::simd {
 namespace {
 
-// kOneRow is whole-number decimation, where every output has the same taps.
+// Where a vector of consecutive outputs finds its inputs and its taps.
+struct Outputs {
+  std::int64_t starts[kLanes];
+  const float* rows[kLanes];
+  float blends[kLanes];  // Toward the next row.
+
+  Outputs(const Polyphase& f, std::int64_t position) {
+    for (int lane = 0; lane < kLanes; ++lane, position += f.down) {
+      const int scaled = position % f.up * f.phases;
+      starts[lane] = position / f.up;
+      rows[lane] = f.rows + scaled / f.up * f.taps;
+      blends[lane] = float(scaled % f.up) / f.up;
+    }
+  }
+};
+
+// kOneRow is whole-number decimation, where every output has the same taps. Spare lanes, past the
+// last output, read from `last`.
 template <bool kInterpolate, bool kOneRow>
-void run_polyphase(const Polyphase& f, const float* x, int phase, std::size_t count, float* y) {
-  constexpr int kGroup = kLanes < 8 ? kLanes : 8;  // Independent sums in flight.
-  const int whole_step = f.down / f.up, phase_step = f.down % f.up;
-  for (std::size_t n = 0; n < count; n += kLanes) {
-    Vector sums[kLanes];
-    for (int first = 0; first < kLanes; first += kGroup) {
-      const float *inputs[kGroup], *rows[kGroup];
-      float blend[kGroup];
-      Vector sum[kGroup];
+inline Vector filter(const Outputs& outputs, int taps, const float* x, std::int64_t last) {
+  // Independent sums in flight. With a row each, eight would need more pointers than registers.
+  constexpr int kGroup = kOneRow && kLanes >= 8 ? 8 : 4;
+  Vector sums[kLanes];
+#pragma GCC unroll 4
+  for (int first = 0; first < kLanes; first += kGroup) {
+    const float* inputs[kGroup];
+    Vector sum[kGroup];
+#pragma GCC unroll 8
+    for (int g = 0; g < kGroup; ++g) {
+      inputs[g] = x + (outputs.starts[first + g] < last ? outputs.starts[first + g] : last);
+      sum[g] = Vector(0.f);
+    }
+    for (int k = 0; k < taps; k += kLanes) {
 #pragma GCC unroll 8
       for (int g = 0; g < kGroup; ++g) {
-        const int scaled = kInterpolate ? phase * f.phases : 0;
-        inputs[g] = x;
-        rows[g] = f.rows + (kOneRow ? 0 : kInterpolate ? scaled / f.up : phase) * f.taps;
-        blend[g] = kInterpolate ? float(scaled % f.up) / f.up : 0;
-        sum[g] = Vector(0.f);
-        if (n + first + g + 1 < count) {  // Spare lanes repeat the last output.
-          phase += phase_step;
-          const bool carry = phase >= f.up;
-          x += whole_step + carry;
-          phase -= carry ? f.up : 0;
-        }
+        const float* row = outputs.rows[kOneRow ? 0 : first + g] + k;
+        Vector tap = load(row);
+        if (kInterpolate)
+          tap = xsimd::fma(load(row + taps) - tap, Vector(outputs.blends[first + g]), tap);
+        sum[g] = xsimd::fma(load(inputs[g] + k), tap, sum[g]);
       }
-      for (int k = 0; k < f.taps; k += kLanes) {
-#pragma GCC unroll 8
-        for (int g = 0; g < kGroup; ++g) {
-          Vector tap = load(rows[g] + k);
-          if (kInterpolate)
-            tap = xsimd::fma(load(rows[g] + f.taps + k) - tap, Vector(blend[g]), tap);
-          sum[g] = xsimd::fma(load(inputs[g] + k), tap, sum[g]);
-        }
-      }
-#pragma GCC unroll 8
-      for (int g = 0; g < kGroup; ++g) sums[first + g] = sum[g];
     }
-    transpose(sums);
-    Vector total = sums[0];
+#pragma GCC unroll 8
+    for (int g = 0; g < kGroup; ++g) sums[first + g] = sum[g];
+  }
+  transpose(sums);
+  Vector total = sums[0];
 #pragma GCC unroll 16
-    for (int lane = 1; lane < kLanes; ++lane) total += sums[lane];
-    store_clipped(total, y + n, count - n);
+  for (int lane = 1; lane < kLanes; ++lane) total += sums[lane];
+  return total;
+}
+
+// Outputs that share their rows are made together, since all the rows outgrow the nearest cache.
+template <bool kInterpolate, bool kOneRow>
+void run_polyphase(const Polyphase& f, const float* x, int phase, std::int64_t count, float* y) {
+  std::int64_t period = f.up;
+  while (period % kLanes) period *= 2;
+  const std::int64_t last = (phase + (count - 1) * f.down) / f.up, step = period / f.up * f.down;
+  for (std::int64_t first = 0; first < period && first < count; first += kLanes) {
+    const Outputs outputs(f, phase + first * f.down);
+    for (std::int64_t n = first, shift = 0; n < count; n += period, shift += step) {
+      const Vector v = filter<kInterpolate, kOneRow>(outputs, f.taps, x + shift, last - shift);
+      store_clipped(v, y + n, count - n);
+    }
   }
 }
 

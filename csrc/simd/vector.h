@@ -2,6 +2,7 @@
 // lane. Like the kernels, everything here has internal linkage.
 #pragma once
 
+#include <bit>
 #include <cstring>
 #include <xsimd/xsimd.hpp>
 
@@ -46,32 +47,39 @@ inline void store_clipped(Vector v, float* p, std::ptrdiff_t room) {
   std::memcpy(p, lanes, room * sizeof(float));
 }
 
-// Interleaves the low (kHalf = 0) or high halves of two vectors. xsimd's zip takes three
-// instructions on AVX-512; the compiler's own shuffle takes one.
-template <int kHalf, int... kLane>
+// Interleaves units of kUnit lanes from the low (kHalf = 0) or high half of each kSpan lanes.
+template <int kUnit, int kSpan, int kHalf, int... kLane>
 inline Vector interleave(Vector a, Vector b, std::integer_sequence<int, kLane...>) {
-#if __has_builtin(__builtin_shufflevector)
-  return __builtin_shufflevector(a.data, b.data,
-                                 (kHalf * kLanes / 2 + kLane / 2 + kLane % 2 * kLanes)...);
-#else
-  return kHalf ? xsimd::zip_hi(a, b) : xsimd::zip_lo(a, b);
-#endif
+  return __builtin_shufflevector(
+      a.data, b.data,
+      (kLane / kSpan * kSpan + kHalf * kSpan / 2 + kLane % kUnit +
+       kLane % kSpan / kUnit / 2 * kUnit + kLane / kUnit % 2 * kLanes)...);
 }
 
-// Transposes a square block by log2(kLanes) perfect shuffles.
-[[gnu::always_inline]] inline void transpose(Vector (&block)[kLanes]) {
-  constexpr auto kEach = std::make_integer_sequence<int, kLanes>();
-#pragma GCC unroll 4
-  for (int round = 1; round < kLanes; round *= 2) {
+// Transposes each tile of kSpan by kSpan, in units of kUnit by kUnit, by perfect shuffles.
+template <int kUnit, int kSpan, int kRounds = std::countr_zero(unsigned{kSpan / kUnit})>
+[[gnu::always_inline]] inline void transpose_tiles(Vector (&block)[kLanes]) {
+  if constexpr (kRounds > 0) {
+    constexpr auto kEach = std::make_integer_sequence<int, kLanes>();
     Vector next[kLanes];
 #pragma GCC unroll 8
     for (int i = 0; i < kLanes / 2; ++i) {
-      next[2 * i] = interleave<0>(block[i], block[i + kLanes / 2], kEach);
-      next[2 * i + 1] = interleave<1>(block[i], block[i + kLanes / 2], kEach);
+      const int tile = 2 * i / kSpan * kSpan, row = i % (kSpan / 2);
+      const Vector a = block[tile + row], b = block[tile + row + kSpan / 2];
+      Vector* pair = next + tile + row + row / kUnit * kUnit;
+      pair[0] = interleave<kUnit, kSpan, 0>(a, b, kEach);
+      pair[kUnit] = interleave<kUnit, kSpan, 1>(a, b, kEach);
     }
 #pragma GCC unroll 16
     for (int i = 0; i < kLanes; ++i) block[i] = next[i];
+    transpose_tiles<kUnit, kSpan, kRounds - 1>(block);
   }
+}
+
+// In two stages, since AVX2 moves single lanes quickly only within 128 bits.
+[[gnu::always_inline]] inline void transpose(Vector (&block)[kLanes]) {
+  transpose_tiles<1, 4>(block);
+  transpose_tiles<4, kLanes>(block);
 }
 
 // Loads kLanes frames from `frame` on, so that samples[n] holds sample n of each.
