@@ -134,7 +134,7 @@ def test_a_bad_sample_is_named_with_its_time(speech, value, words, dtype):
         ((io.StringIO("RIFF"),), {}, "binary"),
         ((HISS, 8000), {"method": "pesq"}, "'pesq'; the choices are: neural"),
         ((HISS, 8000), {"scale": "full"}, "'full'; .* are: wideband, narrowband"),
-        ((HISS, 8000), {"method": "p563", "scale": "wideband"}, "p563-1 the choices are: narrow"),
+        ((HISS, 8000), {"method": "p563", "scale": "wideband"}, "p563-2 the choices are: narrow"),
     ],
 )
 def test_bad_arguments_name_their_cause(arguments, options, words):

@@ -9,10 +9,10 @@
 #include "scoring/methods.h"
 
 VOXGAUGE_EMBED(neural, "neural-2")
-VOXGAUGE_EMBED(p563, "p563-1")
-VOXGAUGE_EMBED(anique, "anique-1")
-VOXGAUGE_EMBED(augmented, "augmented-1")
-VOXGAUGE_EMBED(hmm, "hmm-1")
+VOXGAUGE_EMBED(p563, "p563-2")
+VOXGAUGE_EMBED(anique, "anique-2")
+VOXGAUGE_EMBED(augmented, "augmented-2")
+VOXGAUGE_EMBED(hmm, "hmm-2")
 
 namespace voxgauge::api {
 namespace {

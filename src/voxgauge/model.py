@@ -14,10 +14,10 @@ from voxgauge.result import Scale
 # method: the id of its shipped weights. New weights get a new id.
 SHIPPED = {
     "neural": "neural-2",
-    "p563": "p563-1",
-    "anique": "anique-1",
-    "augmented": "augmented-1",
-    "hmm": "hmm-1",
+    "p563": "p563-2",
+    "anique": "anique-2",
+    "augmented": "augmented-2",
+    "hmm": "hmm-2",
     "gan": "gan-1",
 }
 DEFAULT_METHOD = "neural"

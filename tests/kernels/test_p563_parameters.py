@@ -11,7 +11,7 @@ import voxgauge
 from voxgauge import _core, dsp
 
 ANALYSER = _core.P563Analyser(
-    (Path(voxgauge.__file__).with_name("models") / "p563-1.vgm").read_bytes()
+    (Path(voxgauge.__file__).with_name("models") / "p563-2.vgm").read_bytes()
 )
 AREAS = np.array([0.6, 0.5, 0.9, 2, 3.5, 4, 3, 2.2]) / 8
 

@@ -15,7 +15,7 @@ from voxgauge.result import Scale
 PLOT_SUFFIXES = (".png", ".svg", ".pdf")
 
 
-@click.command()
+@click.command(short_help="Measure agreement with listeners' ratings.")
 @click.argument("table", type=options.FILE, metavar="RATINGS.csv")
 @click.option(
     "--method",

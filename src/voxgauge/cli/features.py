@@ -49,7 +49,7 @@ def _csv_lines(outcome: Outcome) -> bytes:
     return "".join(map(csv_line, _rows(outcome))).encode()
 
 
-@click.command()
+@click.command(short_help="Measure the 319 features of the `augmented` method.")
 @options.paths
 @options.lists
 @click.option(

@@ -64,7 +64,7 @@ def _resume(batch: inputs.Batch, workers: Workers, form: Format, path: Path) -> 
     return remarks
 
 
-@click.command()
+@click.command(short_help="Score files, folders and pipes.")
 @options.paths
 @options.lists
 @options.method

@@ -16,7 +16,7 @@ from voxgauge.result import SCALES
 COUNT = click.IntRange(1)
 
 
-@click.command()
+@click.command(short_help="Train a model on ratings, a corpus or clean speech.")
 @click.argument(
     "sources",
     nargs=-1,
