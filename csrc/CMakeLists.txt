@@ -80,9 +80,10 @@ function(voxgauge_add_kernels name)
   target_compile_definitions(voxgauge_${name} PRIVATE
     VOXGAUGE_INSTRUCTION_SET=${name} VOXGAUGE_POCKETFFT_HEADER="${pocketfft_name}")
   target_compile_options(voxgauge_${name} PRIVATE -ffp-contract=fast ${ARGN})
-  # GCC 12 warns about its own AVX-512 intrinsics, which start from undefined values on purpose.
+  # GCC 12 warns about its own AVX-512 intrinsics, which start from undefined values on purpose,
+  # and on Arm about a calling convention that changed in GCC 10.
   target_compile_options(voxgauge_${name} PRIVATE
-    $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized -Wno-uninitialized>)
+    $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized -Wno-uninitialized -Wno-psabi>)
   set(voxgauge_objects ${voxgauge_objects} $<TARGET_OBJECTS:voxgauge_${name}> PARENT_SCOPE)
 endfunction()
 
