@@ -16,7 +16,8 @@ ADAM_RMS = 0.2  # Updates are scaled to it, so that Muon and Adam can share a le
 def orthogonalised(matrix: Tensor) -> Tensor:
     if len(matrix) > matrix.shape[1]:
         return orthogonalised(matrix.T).T
-    (a, b, c), x = NEWTON_SCHULZ, matrix / (matrix.norm() + 1e-7)
+    a, b, c = NEWTON_SCHULZ
+    x: Tensor = matrix / (matrix.norm() + 1e-7)
     for _ in range(ROUNDS):
         gram = x @ x.T
         x = torch.addmm(x, torch.addmm(gram, gram, gram, beta=b, alpha=c), x, beta=a)
