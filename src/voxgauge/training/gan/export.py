@@ -61,16 +61,22 @@ def _through(op: _Scope, activation: Activation, output: str, gradient: str) -> 
     return op("Mul", gradient, slope)
 
 
-def _adam(op: _Scope, gradient: str) -> list[str]:
-    """The next z, m and v. The moments lack their factors of 1 - beta, and those go with the bias
-    corrections into two scalars, which saves four passes over the batch."""
-    count = op("Add", op("Cast", "step", to=TensorProto.FLOAT), 1.0)
-    first, second = (op("Div", op("Sub", 1.0, op("Pow", b, count)), 1 - b) for b in BETAS)
+def _schedules(op: _Scope) -> tuple[str, str]:
+    """Adam's step size and epsilon for every step. They take in the bias corrections and the
+    moments' factors of 1 - beta, which saves four passes over the batch."""
+    end = op("Add", op("Cast", "steps", to=TensorProto.FLOAT), 1.0)
+    counts = op("Range", 1.0, end, 1.0)
+    first, second = (op("Div", op("Sub", 1.0, op("Pow", b, counts)), 1 - b) for b in BETAS)
     root = op("Sqrt", second)
+    return op("Div", op("Mul", root, LEARNING_RATE), first), op("Mul", root, EPSILON)
+
+
+def _adam(op: _Scope, gradient: str, schedules: tuple[str, str]) -> list[str]:
+    """The next z, m and v."""
+    size, epsilon = (op("Gather", schedule, "step") for schedule in schedules)
     m = op("Add", op("Mul", "m", BETAS[0]), gradient)
     v = op("Add", op("Mul", "v", BETAS[1]), op("Mul", gradient, gradient))
-    direction = op("Div", m, op("Add", op("Sqrt", v), op("Mul", root, EPSILON)))
-    size = op("Div", op("Mul", root, LEARNING_RATE), first)
+    direction = op("Div", m, op("Add", op("Sqrt", v), epsilon))
     return [op("Sub", "z", op("Mul", direction, size)), m, v]
 
 
@@ -112,7 +118,7 @@ def export_inversion(generator: Generator) -> bytes:
         gradient = _through(loop, activation, output, gradient)
         gradient = loop("MatMul", gradient, outer("Transpose", weights))
 
-    state, go_on = _adam(loop, gradient), loop("Identity", "go_on")
+    state, go_on = _adam(loop, gradient, _schedules(outer)), loop("Identity", "go_on")
     body = helper.make_graph(
         loop.nodes,
         "step",
