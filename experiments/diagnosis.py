@@ -164,6 +164,7 @@ def main(data: Path, music: Path, clips: int) -> None:
         print(f"Refused, {name}:", _share(outcomes))
     shifts = np.abs(shifts_from_holding(unseen, tunes))
     print(f"Holding moves a MOS by {shifts.mean():.2f} on average, and {shifts.max():.2f} at most")
+    print("Holding moves it by under 0.15:", _share((shifts < 0.15).tolist()))
 
 
 if __name__ == "__main__":
