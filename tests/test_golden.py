@@ -12,7 +12,7 @@ EXAMPLES = ("synthetic_clean.flac", "synthetic_call.wav")
 TOLERANCE = 0.002
 # id: (the start of the file's SHA-256, the MOS of each channel of the two examples)
 GOLDEN = {
-    "neural-2": ("35ffab25cc6a", [4.0623, 3.7103, 1.8594]),
+    "neural-2": ("cf51702c6d2a", [4.0605, 3.5474, 1.8405]),
     "p563-2": ("873460af5372", [3.7482, 4.0084, 1.4385]),
     "anique-2": ("71d540fc517b", [3.2068, 3.6687, 1.7719]),
     "augmented-2": ("86612e31618f", [3.7722, 4.2582, 1.7878]),

@@ -1,5 +1,6 @@
 """What every method promises, and what some add to a result."""
 
+import csv
 import json
 
 import numpy as np
@@ -50,13 +51,13 @@ def test_silence_steady_sounds_and_scraps_get_no_number(speech, method):
 @pytest.mark.parametrize(
     ("method", "name", "least"),
     [
-        ("neural", "tcd_voip", 0.83),
-        ("neural", "p835_wideband", 0.87),
+        ("neural", "tcd_voip", 0.89),
+        ("neural", "p835_wideband", 0.925),
         ("p563", "tcd_voip", 0.62),
         ("anique", "tcd_voip", 0.70),
         ("augmented", "tcd_voip", 0.77),
         ("augmented", "p835_wideband", 0.80),
-        ("hmm", "tcd_voip", 0.55),
+        ("hmm", "tcd_voip", 0.77),
         ("hmm", "p835_wideband", 0.80),
         ("gan", "tcd_voip", 0.62),
     ],
@@ -68,6 +69,22 @@ def test_the_shipped_models_agree_with_listeners(cli, data, method, name, least)
     report = json.loads(run.stdout)
     assert not report["left_out"]
     assert report["evaluations"][0]["per_file"]["unmapped"]["pearson"] >= least
+
+
+def test_intervals_hold_the_ratings_of_a_talker_that_did_not_set_them(data):
+    folder = data / "rated" / "tcd_voip"
+    with (folder / "ratings.csv").open() as file:
+        rows = [row for row in csv.DictReader(file) if row["speaker"] == "MK"]
+    low, high = np.transpose([voxgauge.score(folder / row["file"]).interval for row in rows])
+    ratings = np.array([float(row["mos"]) for row in rows])
+    assert 0.85 <= np.mean((low <= ratings) & (ratings <= high)) <= 0.95
+    assert np.mean(high - low) <= 1.6
+
+
+def test_intervals_widen_for_short_clips(speech, with_noise):
+    signal = with_noise(speech, 25)
+    brief = [voxgauge.score(signal[s : s + 16000], 16000).interval for s in (10000, 30000, 80000)]
+    assert np.mean(np.diff(brief)) > np.ptp(voxgauge.score(signal, 16000).interval)
 
 
 def test_p563_exposes_its_class_and_its_43_parameters(speech, with_noise):

@@ -54,8 +54,8 @@ def test_holding_a_call_does_not_move_its_score(unseen, data):
 
 def test_codec_chains_follow_the_listeners_of_sup23(data):
     theirs, ours = np.array(list(telephone_faults.replay_sup23(Unseen(data, 4)).values())).T
-    assert np.corrcoef(theirs, ours)[0, 1] >= 0.94
-    assert np.sqrt(np.mean((theirs - ours) ** 2)) <= 0.27
+    assert np.corrcoef(theirs, ours)[0, 1] >= 0.95
+    assert np.sqrt(np.mean((theirs - ours) ** 2)) <= 0.25
 
 
 def test_g729_falls_with_loss_overload_and_tandems(data):
