@@ -23,8 +23,8 @@ _ANCHOR_WEIGHT, _CEILING_WEIGHT = 0.7, 0.5
 # label. The top of the range is stretched to make up for that.
 _TOP_FROM, _TOP_STRETCH = 0.7, 0.2
 
-# How far listeners' MOS lies from these labels. With 0.3, the intervals of `neural` hold nine in ten
-# of the ratings of TCD-VoIP's talker FA. The rest allows for tests that use the scale otherwise.
+# How far listeners' MOS lies from these labels. With 0.3, the intervals of `neural` hold 90 % of
+# the ratings of TCD-VoIP's talker FA. The rest allows for tests that use the scale otherwise.
 LISTENER_DEVIATION = 0.4
 
 
