@@ -52,7 +52,8 @@ def test_windows_are_levelled_apart_and_pooled_by_speech_time(speech, with_noise
     )
     result = voxgauge.score(np.concatenate([clean / 8, 0 * clean, brief]), 16000)
     first, silent, last = result.windows
-    assert [first.mos, last.mos] == [voxgauge.score(x, 16000).mos for x in (clean, brief)]
+    alone = [voxgauge.score(x, 16000).windows[0].mos for x in (clean, brief)]
+    assert [first.mos, last.mos] == alone
     assert (silent.status, silent.mos) == ("no_speech", None)
     assert first.speech_s > 1.5 * last.speech_s
     weights = [first.speech_s, last.speech_s]

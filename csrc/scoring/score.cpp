@@ -9,7 +9,7 @@ namespace {
 // Networks are planned for -26 dBov. At the upper limit, the peaks of speech no longer fit.
 constexpr double kTooQuietDbov = -44, kTooLoudDbov = -12;
 // Less than this is lost by clean speech too, and is within the model's error.
-constexpr double kLeastLoss = 0.5, kLeastShare = 0.05;
+constexpr double kLeastLoss = 0.5, kLeastCost = 0.1, kLeastShare = 0.05;
 
 }  // namespace
 
@@ -20,7 +20,8 @@ int Score::causes(std::span<Cause, kCauseNames.size()> out) const {
     out[i] = {CauseKind(i), rating.costs[i], rating.costs[i] / total};
   }
   std::ranges::sort(out, {}, [](const Cause& c) { return std::pair(-c.cost, c.kind); });
-  return std::ranges::count_if(out, [](const Cause& c) { return c.share >= kLeastShare; });
+  const double least = std::max(kLeastCost, kLeastShare * total);
+  return std::ranges::count_if(out, [&](const Cause& c) { return c.cost >= least; });
 }
 
 bool Score::is_too_quiet() const {
