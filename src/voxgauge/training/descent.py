@@ -30,12 +30,14 @@ class Muon(torch.optim.Optimizer):
 
     def __init__(self, matrices: Iterable[Tensor], rate: float, decay: float) -> None:
         super().__init__(matrices, {"lr": rate, "decay": decay})
+        for matrix in self.param_groups[0]["params"]:
+            self.state[matrix]["mean"] = torch.zeros_like(matrix)
 
     @torch.no_grad()
     def step(self, closure: None = None) -> None:  # type: ignore[override]
         (group,) = self.param_groups
         for matrix in group["params"]:
-            mean = self.state[matrix].setdefault("mean", torch.zeros_like(matrix))
+            mean = self.state[matrix]["mean"]
             ahead = matrix.grad.lerp(mean.lerp_(matrix.grad, 1 - MOMENTUM), MOMENTUM)
             size = group["lr"] * ADAM_RMS * max(matrix.shape) ** 0.5
             matrix.mul_(1 - group["lr"] * group["decay"]).sub_(orthogonalised(ahead), alpha=size)
