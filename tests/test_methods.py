@@ -1,6 +1,5 @@
 """What every method promises, and what some add to a result."""
 
-import csv
 import json
 
 import numpy as np
@@ -9,6 +8,7 @@ import pytest
 import voxgauge
 from voxgauge import _core, dsp
 from voxgauge.model import SHIPPED, resolve_model
+from voxgauge.ratings import read_ratings
 
 every_method = pytest.mark.parametrize("method", SHIPPED)
 
@@ -72,11 +72,10 @@ def test_the_shipped_models_agree_with_listeners(cli, data, method, name, least)
 
 
 def test_intervals_hold_the_ratings_of_a_talker_that_did_not_set_them(data):
-    folder = data / "rated" / "tcd_voip"
-    with (folder / "ratings.csv").open() as file:
-        rows = [row for row in csv.DictReader(file) if row["speaker"] == "MK"]
-    low, high = np.transpose([voxgauge.score(folder / row["file"]).interval for row in rows])
-    ratings = np.array([float(row["mos"]) for row in rows])
+    table = read_ratings(data / "rated" / "tcd_voip" / "ratings.csv")
+    rows = [row for row in table if row.speaker == "mk"]
+    low, high = np.transpose([voxgauge.score(row.file).interval for row in rows])
+    ratings = np.array([row.mos for row in rows])
     assert 0.85 <= np.mean((low <= ratings) & (ratings <= high)) <= 0.95
     assert np.mean(high - low) <= 1.6
 
