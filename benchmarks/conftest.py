@@ -14,7 +14,7 @@ import soxr
 from threadpoolctl import threadpool_limits
 
 import voxgauge
-from voxgauge.training.labellers import dnsmos
+from voxgauge.training.labels.labellers import dnsmos
 
 YARDSTICK_S = 10
 lines = []

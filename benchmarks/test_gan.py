@@ -6,7 +6,7 @@ import torch
 
 import voxgauge
 from voxgauge.gan.spectrogram import FrontEnd
-from voxgauge.rated_windows import map_windows
+from voxgauge.gan.windows import map_windows
 from voxgauge.training.gan import autograd
 
 pytestmark = [

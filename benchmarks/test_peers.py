@@ -8,7 +8,7 @@ import torch
 from markov_oracle import in_hmmlearn, random_hmm
 
 import voxgauge
-from voxgauge.training import labellers
+from voxgauge.training.labels import labellers
 
 pytestmark = [
     pytest.mark.benchmark(timer=time.process_time, min_rounds=3, max_time=0.5),

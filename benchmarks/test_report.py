@@ -5,8 +5,8 @@ import pytest
 import soundfile
 from meter import MOST_MB, cost
 
-from voxgauge.batch.formats import FORMATS
-from voxgauge.batch.rows import CAUSE_COLUMNS, Row, columns
+from voxgauge.tables.formats import FORMATS
+from voxgauge.tables.rows import CAUSE_COLUMNS, Row, columns
 
 MOST_PAGE_BYTES = 1_500_000
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from voxgauge.training.augmented.trainer import AugmentedTrainer
-from voxgauge.training.recording import Recording
+from voxgauge.training.rated_window import RatedWindow
 
 pytestmark = [
     pytest.mark.benchmark(timer=time.process_time, min_rounds=3, max_time=0.5),
@@ -18,7 +18,7 @@ def test_the_thesis_workload(benchmark, note, make_clip):
     snrs_db = rng.uniform(5, 40, 1328)
     noise = clean.std() * rng.standard_normal(len(clean), np.float32)
     recordings = [
-        Recording(
+        RatedWindow(
             (clean + noise * np.float32(10 ** (-snr_db / 20)))[start : start + 128000].copy(),
             16000,
             1 + snr_db / 12,

@@ -2,75 +2,20 @@ include(dependencies.cmake)
 get_filename_component(pocketfft_dir "${POCKETFFT_HEADER}" DIRECTORY)
 get_filename_component(pocketfft_name "${POCKETFFT_HEADER}" NAME)
 
-add_library(voxgauge_core OBJECT
-  anique/anique_model.cpp
-  anique/articulation.cpp
-  anique/mutes.cpp
-  anique/non_speech.cpp
-  anique/transitions.cpp
-  augmented/augmented_model.cpp
-  augmented/features.cpp
-  augmented/predistortion.cpp
-  augmented/regressor.cpp
-  base/scratch.cpp
-  dsp/envelope.cpp
-  dsp/filter.cpp
-  dsp/gaps.cpp
-  dsp/linear_prediction.cpp
-  dsp/loudness_comparison.cpp
-  dsp/matrix.cpp
-  dsp/modulation_spectrum.cpp
-  dsp/resampler.cpp
-  dsp/spectrogram.cpp
-  dsp/speech_level.cpp
-  dsp/srmr.cpp
-  dsp/voice_activity.cpp
-  hmm/bark_features.cpp
-  hmm/hmm_model.cpp
-  hmm/markov_model.cpp
-  inspection/bandwidth.cpp
-  inspection/clipping.cpp
-  inspection/conversation.cpp
-  inspection/dropouts.cpp
-  inspection/noise.cpp
-  inspection/screen.cpp
-  model/calibrated_model.cpp
-  model/model.cpp
-  model/model_file.cpp
-  net/excitation.cpp
-  net/layer.cpp
-  net/network.cpp
-  net/neural_model.cpp
-  net/perceptron.cpp
-  net/spectra.cpp
-  p563/analyser.cpp
-  p563/interruptions.cpp
-  p563/line_spectra.cpp
-  p563/local_noise.cpp
-  p563/multiplicative_noise.cpp
-  p563/p563_model.cpp
-  p563/periodicity.cpp
-  p563/pitch.cpp
-  p563/pseudo_reference.cpp
-  p563/signals.cpp
-  p563/speech_statistics.cpp
-  p563/static_noise.cpp
-  p563/vocal_tract.cpp
-  scoring/judge.cpp
-  scoring/methods.cpp
-  scoring/pool.cpp
-  scoring/samples.cpp
-  scoring/score.cpp
-  scoring/stream.cpp
-  scoring/timeline.cpp
-  simd/dispatch.cpp)
+file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.cpp)
+list(FILTER core_sources EXCLUDE REGEX "^(api/|tests/|simd/kernels)")
+add_library(voxgauge_core OBJECT ${core_sources})
 target_include_directories(voxgauge_core PUBLIC .)
 set(voxgauge_objects $<TARGET_OBJECTS:voxgauge_core>)
 
 set(models_dir "${PROJECT_SOURCE_DIR}/src/voxgauge/models")
 file(GLOB voxgauge_models CONFIGURE_DEPENDS "${models_dir}/*.vgm")
-target_compile_definitions(voxgauge_core PUBLIC VOXGAUGE_MODELS="${models_dir}")
-set_source_files_properties(inspection/screen.cpp PROPERTIES OBJECT_DEPENDS "${voxgauge_models}")
+# For a source file that builds model files into the library.
+function(voxgauge_embeds_models source)
+  set_source_files_properties(${source} PROPERTIES OBJECT_DEPENDS "${voxgauge_models}"
+                              COMPILE_DEFINITIONS VOXGAUGE_MODELS="${models_dir}")
+endfunction()
+voxgauge_embeds_models(inspection/screen.cpp)
 
 # Compiles the kernels for one instruction set; the remaining arguments are its compiler flags.
 function(voxgauge_add_kernels name)

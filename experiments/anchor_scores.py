@@ -8,7 +8,7 @@ from unseen import Unseen
 from voxgauge.model import SHIPPED
 from voxgauge.result import Scale
 from voxgauge.training.simulator.acoustics import Noise
-from voxgauge.training.simulator.call import Step
+from voxgauge.training.simulator.chain import Step
 from voxgauge.training.simulator.terminal import Telephone
 from voxgauge.training.simulator.transmission import Transmission
 

@@ -12,13 +12,13 @@ from matplotlib.figure import Figure
 from threadpoolctl import threadpool_limits
 
 import voxgauge
-from voxgauge.model_file import encode_model
-from voxgauge.training.corpus import Clip
-from voxgauge.training.examples import prepare_examples
+from voxgauge.models.file import encode_model
 from voxgauge.training.hmm.trainer import HmmTrainer
-from voxgauge.training.opinions import collect_opinions
-from voxgauge.training.recording import Recording
+from voxgauge.training.labels.examples import prepare_examples
+from voxgauge.training.labels.opinions import collect_opinions
+from voxgauge.training.rated_window import RatedWindow
 from voxgauge.training.simulator.clip import CLIP_FRAMES, degrade
+from voxgauge.training.simulator.corpus import Clip
 from voxgauge.training.simulator.sources import Sources
 from voxgauge.training.simulator.terminal import Mnru, Telephone
 from voxgauge.training.simulator.transmission import Transmission
@@ -41,7 +41,7 @@ SPEAKERS, TEST_SPEAKERS = 8, 2
 STATES, COMPONENTS = (2, 4, 8, 16, 32, 64), (1, 2, 4, 8, 16)
 
 
-def make_recordings(speech: Path, folder: Path) -> tuple[list[Recording], list[Recording]]:
+def make_recordings(speech: Path, folder: Path) -> tuple[list[RatedWindow], list[RatedWindow]]:
     sources, clips = Sources([speech]), []
     for number, (speaker, condition) in enumerate(
         itertools.product(sources.speakers[:SPEAKERS], CONDITIONS)
@@ -64,12 +64,12 @@ def make_recordings(speech: Path, folder: Path) -> tuple[list[Recording], list[R
     return [r for held_out, r in rated if not held_out], [r for held_out, r in rated if held_out]
 
 
-def fitted(trainer: HmmTrainer, recordings: Sequence[Recording]) -> voxgauge.Model:
+def fitted(trainer: HmmTrainer, recordings: Sequence[RatedWindow]) -> voxgauge.Model:
     entries = trainer.train(trainer.analyse(recordings), [r.mos for r in recordings])
     return voxgauge.Model(encode_model("hmm", entries | {"deviation": 0}, None))
 
 
-def figures(model: voxgauge.Model, recordings: Sequence[Recording]) -> tuple[float, float]:
+def figures(model: voxgauge.Model, recordings: Sequence[RatedWindow]) -> tuple[float, float]:
     """The correlation, and the standard error of the estimate that follows from it."""
     pairs = [(voxgauge.score(r.samples, r.rate_hz, model=model).mos, r.mos) for r in recordings]
     scores, labels = np.array([pair for pair in pairs if pair[0] is not None]).T

@@ -13,10 +13,10 @@ from unseen import GAIN, STUDIO, Unseen, score
 import voxgauge
 from voxgauge import _core
 from voxgauge.audio import find_audio, read_mono
-from voxgauge.training.faults import faults_of
+from voxgauge.training.labels.faults import faults_of
 from voxgauge.training.screen.sounds import make_sound
 from voxgauge.training.simulator.acoustics import Echo, Noise, Room
-from voxgauge.training.simulator.call import NARROW_HZ, WIDE_HZ, Step
+from voxgauge.training.simulator.chain import NARROW_HZ, WIDE_HZ, Step
 from voxgauge.training.simulator.recipes import Dice
 from voxgauge.training.simulator.signalling import call_progress
 from voxgauge.training.simulator.sources import draw_loop

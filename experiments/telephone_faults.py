@@ -10,7 +10,7 @@ import numpy as np
 from unseen import Unseen
 
 import voxgauge
-from voxgauge.training.simulator.call import Step
+from voxgauge.training.simulator.chain import Step
 from voxgauge.training.simulator.terminal import Mnru, Telephone
 from voxgauge.training.simulator.transmission import Transmission
 

@@ -14,14 +14,14 @@ from sklearn.model_selection import GroupKFold
 from threadpoolctl import threadpool_limits
 
 from voxgauge.evaluation.mapping import fit_monotone_cubic
-from voxgauge.ratings import read_ratings
+from voxgauge.evaluation.ratings import read_ratings
 from voxgauge.training.augmented.predistortion import Target, fit_predistortion, predistort
 from voxgauge.training.augmented.regressors import fit_linear, train_network
 from voxgauge.training.augmented.trainer import AugmentedTrainer
-from voxgauge.training.corpus import read_corpus
 from voxgauge.training.from_corpus import labelled_examples
 from voxgauge.training.from_ratings import windows_of
-from voxgauge.training.recording import Recording
+from voxgauge.training.rated_window import RatedWindow
+from voxgauge.training.simulator.corpus import read_corpus
 from voxgauge.training.trainer import Array
 
 FOLDS, CLIPS, FEATURES = 7, 1328, 319
@@ -63,7 +63,7 @@ class Data:
     def of(
         cls,
         name: str,
-        recordings: Sequence[Recording],
+        recordings: Sequence[RatedWindow],
         conditions: Sequence[str],
         groups: Sequence[str],
     ) -> "Data":

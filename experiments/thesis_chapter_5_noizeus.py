@@ -14,9 +14,9 @@ from numpy.typing import NDArray
 
 from voxgauge.gan.divergence import Latents, log_likelihood, norm
 from voxgauge.gan.rater import Encoder
+from voxgauge.gan.recording_sets import latents_of
 from voxgauge.model import resolve_model
-from voxgauge.model_file import Entries
-from voxgauge.recording_sets import latents_of
+from voxgauge.models.file import Entries
 from voxgauge.training.gan.autograd import generator_in
 from voxgauge.training.gan.export import export_inversion
 from voxgauge.training.gan.networks import Generator

@@ -10,7 +10,7 @@ import soundfile
 
 import voxgauge
 from voxgauge.audio import find_audio, read_mono
-from voxgauge.training.simulator.call import Call, Step
+from voxgauge.training.simulator.chain import Chain, Step
 from voxgauge.training.simulator.clip import CLIP_FRAMES, degrade
 from voxgauge.training.simulator.sources import Sources
 
@@ -31,12 +31,12 @@ class Unseen:
         self.sources = Sources([data / "clean" / f for f in folders], [Path(self._noises.name)])
         self._speakers = [s for s in self.sources.speakers if s.split == "validation"]
 
-    def call(self, number: int, steps: Sequence[Step], frames: int = CLIP_FRAMES) -> Call:
+    def call(self, number: int, steps: Sequence[Step], frames: int = CLIP_FRAMES) -> Chain:
         """A number always has the same speech."""
         speaker = self._speakers[number % len(self._speakers)]
         return degrade(speaker, frames, steps, self.sources, np.random.default_rng([99, number]))
 
-    def calls(self, steps: Sequence[Step]) -> Iterator[Call]:
+    def calls(self, steps: Sequence[Step]) -> Iterator[Chain]:
         return (self.call(number, steps) for number in range(self.clips))
 
     def mean(self, steps: Sequence[Step], **options: Any) -> float:
@@ -44,5 +44,5 @@ class Unseen:
         return float(np.mean([r.mos for r in results if r.mos is not None]))
 
 
-def score(call: Call, **options: Any) -> voxgauge.Result:
+def score(call: Chain, **options: Any) -> voxgauge.Result:
     return voxgauge.score(call.signal * GAIN, call.rate_hz, **options)

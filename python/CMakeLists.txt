@@ -3,7 +3,8 @@ set(VOXGAUGE_PACKAGE_DIR "${PROJECT_SOURCE_DIR}/src/voxgauge" CACHE PATH "Where 
 find_package(Python REQUIRED COMPONENTS Interpreter Development.Module)
 find_package(pybind11 CONFIG REQUIRED)
 
-pybind11_add_module(_core NO_EXTRAS module.cpp anique.cpp augmented.cpp dsp.cpp hmm.cpp hosted_model.cpp net.cpp p563.cpp scoring.cpp)
+file(GLOB bindings CONFIGURE_DEPENDS *.cpp)
+pybind11_add_module(_core NO_EXTRAS ${bindings})
 set_target_properties(_core PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${VOXGAUGE_PACKAGE_DIR}")
 target_link_libraries(_core PRIVATE voxgauge_internal)
 target_compile_options(_core PRIVATE -Os)  # Glue only; this shortens the build.

@@ -1,7 +1,7 @@
 #include "bindings.h"
 #include "inspection/screen.h"
-#include "net/excitation.h"
-#include "net/network.h"
+#include "neural/excitation.h"
+#include "neural/network.h"
 
 namespace voxgauge::python {
 namespace {

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import voxgauge
-from voxgauge.ratings import read_ratings
+from voxgauge.evaluation.ratings import read_ratings
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ import soundfile
 from scipy import stats
 
 import voxgauge
-from voxgauge.ratings import read_ratings
+from voxgauge.evaluation.ratings import read_ratings
 
 
 @pytest.fixture

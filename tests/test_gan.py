@@ -18,7 +18,7 @@ from voxgauge import _core, dsp
 from voxgauge.gan.divergence import Latents, log_likelihood, norm
 from voxgauge.gan.spectrogram import FrontEnd
 from voxgauge.model import resolve_model
-from voxgauge.model_file import encode_model
+from voxgauge.models.file import encode_model
 
 
 def apart(values):

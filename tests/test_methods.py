@@ -7,8 +7,8 @@ import pytest
 
 import voxgauge
 from voxgauge import _core, dsp
+from voxgauge.evaluation.ratings import read_ratings
 from voxgauge.model import SHIPPED, resolve_model
-from voxgauge.ratings import read_ratings
 
 every_method = pytest.mark.parametrize("method", SHIPPED)
 

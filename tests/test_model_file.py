@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import voxgauge
 from voxgauge import _core
-from voxgauge.model_file import encode_model
+from voxgauge.models.file import encode_model
 from voxgauge.training.neural.network import Network
 
 SHIPPED = Path(voxgauge.__file__).with_name("models") / "neural-2.vgm"

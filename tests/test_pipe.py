@@ -12,9 +12,9 @@ import soundfile
 from bulk import COMMAND, csv_rows, faulty_call
 
 import voxgauge
-from voxgauge.batch.formats import FORMATS
 from voxgauge.cli.live import score_pipe
 from voxgauge.scoring import Options
+from voxgauge.tables.formats import FORMATS
 
 
 @pytest.fixture(scope="module")

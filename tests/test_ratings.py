@@ -1,7 +1,7 @@
 import pytest
 
 import voxgauge
-from voxgauge.ratings import Rating, read_ratings
+from voxgauge.evaluation.ratings import Rating, read_ratings
 
 CLEAN = "file,mos,condition\na.wav,4.5,clean\nsub/b c.wav,2,noisy\n"
 

@@ -16,10 +16,10 @@ from PIL import Image
 
 import voxgauge
 from voxgauge import Cause, Event, Window
-from voxgauge.batch.formats import FORMATS
-from voxgauge.batch.rows import Row
 from voxgauge.report.spectrogram import Spectrogram
 from voxgauge.report.timeline import MAX_LISTED, MAX_MARKS, MAX_STEPS, Timeline
+from voxgauge.tables.formats import FORMATS
+from voxgauge.tables.rows import Row
 
 
 class Page(HTMLParser):

@@ -14,7 +14,7 @@ from bulk import COMMAND, csv_rows, make_archive, paused_mid_run, wait_until
 
 import voxgauge
 from voxgauge.batch import job
-from voxgauge.model_file import encode_model
+from voxgauge.models.file import encode_model
 
 ODD_NAMES = ["=1+1.wav", os.fsdecode(b"caf\xe9.wav"), 'two\r\n"lines";.wav']
 

@@ -2,11 +2,12 @@
 include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
 
-add_library(voxgauge_api OBJECT guard.cpp model.cpp result.cpp stream.cpp)
+file(GLOB api_sources CONFIGURE_DEPENDS *.cpp)
+add_library(voxgauge_api OBJECT ${api_sources})
 target_link_libraries(voxgauge_api PRIVATE voxgauge_core)
 target_include_directories(voxgauge_api PRIVATE ../include)
 target_compile_definitions(voxgauge_api PRIVATE VOXGAUGE_VERSION="${PROJECT_VERSION}")
-set_source_files_properties(model.cpp PROPERTIES OBJECT_DEPENDS "${voxgauge_models}")
+voxgauge_embeds_models(model.cpp)
 
 add_library(voxgauge SHARED)
 add_library(voxgauge_static STATIC)

@@ -5,7 +5,7 @@
 #include "base/error.h"
 #include "hmm/hmm_model.h"
 #include "model/calibrated_model.h"
-#include "net/neural_model.h"
+#include "neural/neural_model.h"
 #include "p563/p563_model.h"
 
 namespace voxgauge {

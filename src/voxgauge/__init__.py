@@ -5,6 +5,8 @@
 'ok'
 """
 
+from pathlib import Path as _Path
+
 from voxgauge import dsp
 from voxgauge._core import instruction_set
 from voxgauge.batch.many import score_many
@@ -17,12 +19,10 @@ from voxgauge.errors import (
     TableError,
     UsageError,
 )
-from voxgauge.extraction import features
-from voxgauge.library import get_include, get_library
+from voxgauge.gan.recording_sets import latent_divergence
 from voxgauge.model import Model
-from voxgauge.recording_sets import latent_divergence
 from voxgauge.result import Cause, Event, Measures, Result, Stretch, Window
-from voxgauge.scoring import score
+from voxgauge.scoring import features, score
 from voxgauge.stream import Stream
 
 __version__ = "0.1.0"
@@ -53,3 +53,13 @@ __all__ = [
     "score",
     "score_many",
 ]
+
+
+def get_include() -> str:
+    """The folder of `voxgauge.h`."""
+    return str(_Path(__file__).resolve().with_name("include"))
+
+
+def get_library() -> str:
+    """The shared library's file. Link with this path, and add its folder to the run path."""
+    return str(next(_Path(__file__).resolve().with_name("lib").glob("libvoxgauge*")))

@@ -10,10 +10,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from voxgauge import _core
+from voxgauge.audio.samples import check_rate, check_samples
 from voxgauge.errors import AudioError, UsageError
 from voxgauge.model import ModelSource, resolve_model
 from voxgauge.result import Measures
-from voxgauge.samples import check_rate, check_samples
 
 TELEPHONE_HZ = 8000
 

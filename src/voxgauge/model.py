@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from voxgauge import _core
-from voxgauge.devices import DEVICES, Device
 from voxgauge.errors import ModelError, UsageError
+from voxgauge.models.devices import DEVICES, Device
 from voxgauge.result import Scale
 
 # method: the id of its shipped weights. New weights get a new id.

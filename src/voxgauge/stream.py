@@ -7,11 +7,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from voxgauge import _core
-from voxgauge.devices import Device
+from voxgauge.audio.samples import check_rate, check_samples
 from voxgauge.errors import AudioError, UsageError
 from voxgauge.model import ModelSource, resolve_model, resolve_scale
+from voxgauge.models.devices import Device
 from voxgauge.result import Cause, Event, Measures, Result, Scale, Stretch, Window
-from voxgauge.samples import check_rate, check_samples
 
 
 def _causes(score: _core.Score) -> tuple[Cause, ...]:

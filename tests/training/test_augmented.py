@@ -4,8 +4,8 @@ from scipy import stats
 from sklearn.metrics.pairwise import rbf_kernel
 
 import voxgauge
-from voxgauge.model_file import encode_model
-from voxgauge.ratings import read_ratings
+from voxgauge.evaluation.ratings import read_ratings
+from voxgauge.models.file import encode_model
 from voxgauge.training.augmented import regressors
 from voxgauge.training.augmented.predistortion import fit_predistortion, predistort
 from voxgauge.training.augmented.trainer import AugmentedTrainer

@@ -1,7 +1,7 @@
 import pytest
 import torch
 
-from voxgauge.training.descent import Muon
+from voxgauge.training.networks.descent import Muon
 
 
 @pytest.mark.parametrize("shape", [(16, 48), (48, 16)])

@@ -14,7 +14,7 @@ from voxgauge.training.gan.export import export_inversion
 from voxgauge.training.gan.mos_map import fitted_map
 from voxgauge.training.gan.networks import ARCHITECTURES, Architecture, Generator
 from voxgauge.training.gan.trainer import read_speech
-from voxgauge.training.recording import Recording
+from voxgauge.training.rated_window import RatedWindow
 
 SMALL = Architecture((16,), ("leaky", "linear"), (32,), components=4, latents=4, learning_rate=3e-3)
 
@@ -131,7 +131,7 @@ def test_the_map_follows_its_labels(speech, with_noise):
     encoder = voxgauge.Model.shipped("gan")._rater.encoder
     signals = [with_noise(speech, snr_db) for snr_db in range(8, 38, 3)]
     divergences = np.array([voxgauge.latent_divergence([x], 16000) for x in signals])
-    rated = [Recording(x, 16000, 90 / d) for x, d in zip(signals, divergences, strict=True)]
+    rated = [RatedWindow(x, 16000, 90 / d) for x, d in zip(signals, divergences, strict=True)]
     curve = fitted_map(encoder, rated)["map"]
     assert np.interp(divergences, *curve) == pytest.approx(90 / divergences, abs=0.1)
     with pytest.raises(voxgauge.UsageError, match="only 2 labelled clips"):

@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 
 import voxgauge
-from voxgauge.training.anchors import Anchor
-from voxgauge.training.faults import CAUSES, cause_shares, faults_of
-from voxgauge.training.labels import mix_labels
-from voxgauge.training.opinions import Opinions, collect_opinions
+from voxgauge.training.labels.anchors import Anchor
+from voxgauge.training.labels.faults import CAUSES, cause_shares, faults_of
+from voxgauge.training.labels.mixing import mix_labels
+from voxgauge.training.labels.opinions import Opinions, collect_opinions
 from voxgauge.training.simulator.acoustics import Noise
 from voxgauge.training.simulator.terminal import Telephone
 from voxgauge.training.simulator.transmission import Transmission

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from voxgauge.training.corpus import read_corpus
 from voxgauge.training.simulator import libraries
 from voxgauge.training.simulator.clip import make_clip
+from voxgauge.training.simulator.corpus import read_corpus
 from voxgauge.training.simulator.recipes import MIXES
 from voxgauge.training.simulator.sources import Sources
 

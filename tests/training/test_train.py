@@ -7,19 +7,19 @@ import torch
 import voxgauge
 from voxgauge import _core
 from voxgauge.model import SHIPPED
-from voxgauge.training import labellers
-from voxgauge.training.corpus import read_corpus
-from voxgauge.training.examples import prepare_examples
-from voxgauge.training.labels import LISTENER_DEVIATION
+from voxgauge.training.labels import labellers
+from voxgauge.training.labels.examples import prepare_examples
+from voxgauge.training.labels.mixing import LISTENER_DEVIATION
+from voxgauge.training.labels.opinions import collect_opinions
 from voxgauge.training.neural.fitting import fit, label_errors
+from voxgauge.training.neural.from_corpus import export
 from voxgauge.training.neural.network import Network, features
-from voxgauge.training.neural.scratch import export
-from voxgauge.training.opinions import collect_opinions
 from voxgauge.training.screen.fitting import train_screen
 from voxgauge.training.screen.network import Screen
 from voxgauge.training.screen.network import features as screen_features
-from voxgauge.training.simulate import simulate
 from voxgauge.training.simulator.clip import degrade, make_clip
+from voxgauge.training.simulator.corpus import read_corpus
+from voxgauge.training.simulator.simulate import simulate
 from voxgauge.training.simulator.sources import Sources
 from voxgauge.training.simulator.timing import Chop
 

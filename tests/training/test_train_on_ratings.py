@@ -5,7 +5,7 @@ import pytest
 import soundfile
 
 import voxgauge
-from voxgauge.ratings import read_ratings
+from voxgauge.evaluation.ratings import read_ratings
 from voxgauge.training.augmented import trainer as augmented
 from voxgauge.training.from_ratings import folds_of, train_on_ratings
 

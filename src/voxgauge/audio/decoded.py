@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from voxgauge.audio.samples import MAX_CHANNELS, check_rate
 from voxgauge.errors import AudioError
-from voxgauge.samples import MAX_CHANNELS, check_rate
 
 BLOCK_SAMPLES = 1 << 17
 CUT_OFF = "the file is cut off, so only what it holds is scored"

@@ -5,8 +5,8 @@ from numbers import Integral
 
 from voxgauge.audio.decoded import check_layout
 from voxgauge.audio.pcm import SAMPLE_BYTES
+from voxgauge.audio.samples import check_rate
 from voxgauge.errors import AudioError, UsageError
-from voxgauge.samples import check_rate
 
 # encoding: libsndfile's subtype
 SNDFILE_ENCODINGS = {"gsm": "GSM610", "vox": "VOX_ADPCM"}

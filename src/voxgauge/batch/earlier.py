@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, BinaryIO
 
-from voxgauge.batch.formats import JSON_START, Format
-from voxgauge.batch.rows import columns
 from voxgauge.batch.tally import Marks
 from voxgauge.errors import TableError
 from voxgauge.result import EXPLANATIONS
+from voxgauge.tables.formats import JSON_START, Format
+from voxgauge.tables.rows import columns
 
 MAX_LINE_BYTES = 1 << 20
 

@@ -9,7 +9,7 @@ from unicodedata import normalize
 
 from voxgauge.audio.folders import walk
 from voxgauge.errors import TableError
-from voxgauge.table import read_table
+from voxgauge.tables.reading import read_table
 
 MAX_LINE_CHARACTERS = 1 << 16
 _TABLE_SUFFIXES = (".csv", ".tsv")

@@ -7,12 +7,12 @@ from typing import Any
 from voxgauge.batch.inputs import expand
 from voxgauge.batch.job import Job
 from voxgauge.batch.outcome import Outcome
-from voxgauge.batch.rows import rows_of
 from voxgauge.batch.workers import Workers
-from voxgauge.devices import Device
 from voxgauge.model import ModelSource
+from voxgauge.models.devices import Device
 from voxgauge.result import Scale
 from voxgauge.scoring import Options
+from voxgauge.tables.rows import rows_of
 
 
 class Results(Iterator[Outcome]):

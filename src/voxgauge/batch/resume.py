@@ -8,13 +8,13 @@ from collections.abc import Iterator, Sequence
 from unicodedata import normalize
 
 from voxgauge.batch.earlier import Span, read_entries
-from voxgauge.batch.formats import Format
 from voxgauge.batch.inputs import identity
 from voxgauge.batch.job import Job
 from voxgauge.batch.output import Output
-from voxgauge.batch.rows import as_text
 from voxgauge.batch.tally import Tally
 from voxgauge.errors import TableError
+from voxgauge.tables.formats import Format
+from voxgauge.tables.rows import as_text
 
 _ABSENT = -1
 

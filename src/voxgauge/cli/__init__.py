@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 import voxgauge
-from voxgauge.batch.rows import printable
+from voxgauge.tables.rows import printable
 
 COMMANDS = ("score", "report", "features", "evaluate", "calibrate", "simulate", "train")
 

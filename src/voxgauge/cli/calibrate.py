@@ -5,8 +5,8 @@ from pathlib import Path
 import click
 
 from voxgauge.cli import options
+from voxgauge.evaluation.ratings import read_ratings
 from voxgauge.model import resolve_model, resolve_scale
-from voxgauge.ratings import read_ratings
 from voxgauge.result import Scale
 
 
@@ -35,7 +35,7 @@ def calibrate(
 
     The map never changes the order of scores. The result is a whole model file, for --model.
     """
-    from voxgauge.calibration import calibrate
+    from voxgauge.evaluation.calibration import calibrate
     from voxgauge.evaluation.report import evaluate
     from voxgauge.evaluation.text import describe
 

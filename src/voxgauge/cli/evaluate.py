@@ -8,8 +8,8 @@ import click
 
 from voxgauge.cli import options
 from voxgauge.errors import UsageError
+from voxgauge.evaluation.ratings import read_predictions, read_ratings
 from voxgauge.model import SHIPPED, resolve_model, resolve_scale
-from voxgauge.ratings import read_predictions, read_ratings
 from voxgauge.result import Scale
 
 PLOT_SUFFIXES = (".png", ".svg", ".pdf")

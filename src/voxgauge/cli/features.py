@@ -9,11 +9,11 @@ import numpy as np
 
 from voxgauge import _core
 from voxgauge.batch.outcome import Failure, Outcome
-from voxgauge.batch.rows import as_text, csv_line
 from voxgauge.batch.workers import Workers
 from voxgauge.cli import inputs, options
 from voxgauge.errors import UsageError
 from voxgauge.scoring import Options
+from voxgauge.tables.rows import as_text, csv_line
 
 LEADING = ("file", "channel", "status", "message")
 

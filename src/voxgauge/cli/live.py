@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack, suppress
 
 from voxgauge.audio import open_audio
-from voxgauge.batch.formats import Format
-from voxgauge.batch.rows import LiveRow, whole_row, window_rows
 from voxgauge.errors import UsageError
 from voxgauge.result import EventKind, Window
 from voxgauge.scoring import Options, finish
+from voxgauge.tables.formats import Format
+from voxgauge.tables.rows import LiveRow, whole_row, window_rows
 
 
 def score_pipe(options: Options, form: Format, write: Callable[[bytes], object]) -> None:

@@ -12,11 +12,11 @@ import click
 from voxgauge.audio.raw import ENCODINGS
 from voxgauge.batch.output import Output
 from voxgauge.batch.workers import all_cores
-from voxgauge.devices import DEVICES
 from voxgauge.errors import UsageError
 from voxgauge.errors import extra as extra
+from voxgauge.evaluation.ratings import ACR_LIMITS
 from voxgauge.model import DEFAULT_METHOD, SHIPPED
-from voxgauge.ratings import ACR_LIMITS
+from voxgauge.models.devices import DEVICES
 from voxgauge.result import SCALES
 
 FILE = click.Path(dir_okay=False, path_type=Path)

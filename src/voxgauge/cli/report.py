@@ -5,12 +5,12 @@ from typing import Any
 
 import click
 
-from voxgauge.batch.formats import FORMATS, JSON_START
-from voxgauge.batch.rows import printable
 from voxgauge.cli import options
 from voxgauge.cli.score import SUFFIX_FORMATS
 from voxgauge.errors import UsageError
 from voxgauge.scoring import Options
+from voxgauge.tables.formats import FORMATS, JSON_START
+from voxgauge.tables.rows import printable
 
 TABLE_SUFFIXES = (".csv", ".tsv", *SUFFIX_FORMATS)
 WORKBOOK_SUFFIXES = (".xlsx", ".xls", ".ods", ".numbers")
@@ -52,8 +52,8 @@ def report(path: Path, output: Path | None, overwrite: bool, **scoring: Any) -> 
     with options.extra("report"):
         from voxgauge.report.page import render
     from voxgauge.report.call import inspect_call
-    from voxgauge.report.records import read_records
     from voxgauge.report.summary import Summary
+    from voxgauge.tables.records import read_records
 
     if path.is_dir():
         raise UsageError(f"{path} is a folder; score it with -o scores.csv, and report on that")

@@ -8,17 +8,17 @@ from typing import Any
 
 import click
 
-from voxgauge.batch.formats import FORMATS, Format
 from voxgauge.batch.outcome import Outcome
 from voxgauge.batch.output import Output
 from voxgauge.batch.resume import Resumed
-from voxgauge.batch.rows import rows_of
 from voxgauge.batch.tally import counted
 from voxgauge.batch.workers import Workers
 from voxgauge.cli import inputs, live, options
 from voxgauge.errors import Error, TableError, UsageError
 from voxgauge.report.text import describe
 from voxgauge.scoring import Options
+from voxgauge.tables.formats import FORMATS, Format
+from voxgauge.tables.rows import rows_of
 
 SUFFIX_FORMATS = {".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "jsonl", ".txt": "table"}
 INTERRUPTED = 130

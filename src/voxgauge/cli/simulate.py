@@ -57,7 +57,7 @@ def simulate(
     --noise or --rooms, synthetic ones are used.
     """
     with options.extra("simulate"):
-        from voxgauge.training.simulate import simulate
+        from voxgauge.training.simulator.simulate import simulate
         from voxgauge.training.simulator.sources import Sources
 
     simulate(

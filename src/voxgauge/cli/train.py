@@ -8,9 +8,9 @@ import click
 from voxgauge.cli import options
 from voxgauge.cli.training_runs import make_trainer, on_clean_speech, on_corpora, on_ratings
 from voxgauge.errors import UsageError
+from voxgauge.evaluation.ratings import GROUPINGS
 from voxgauge.gan.rater import MAX_STEPS
 from voxgauge.model import DEFAULT_METHOD, SHIPPED
-from voxgauge.ratings import GROUPINGS
 from voxgauge.result import SCALES
 
 COUNT = click.IntRange(1)

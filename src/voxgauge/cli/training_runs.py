@@ -10,13 +10,13 @@ import click
 from voxgauge.audio import find_audio
 from voxgauge.cli import options
 from voxgauge.errors import Error, UsageError
+from voxgauge.evaluation.ratings import Rating, read_ratings
 from voxgauge.model import Model, resolve_model
-from voxgauge.model_file import encode_model
-from voxgauge.ratings import Rating, read_ratings
+from voxgauge.models.file import encode_model
 from voxgauge.result import SCALES
 
 if TYPE_CHECKING:
-    from voxgauge.training.examples import Example
+    from voxgauge.training.labels.examples import Example
     from voxgauge.training.trainer import Trainer
 
 CORPUS_OPTIONS = ("labels", "clips", "speech", "monitor")
@@ -59,7 +59,7 @@ def on_corpora(
     corpora: Sequence[Path], trainer: "Trainer[Any]", model_id: str | None, given: dict[str, Any]
 ) -> bytes:
     from voxgauge.training.from_corpus import train_on_examples
-    from voxgauge.training.neural.scratch import train_network
+    from voxgauge.training.neural.from_corpus import train_network
 
     tables = [(table, read_ratings(table)) for table in given.get("monitor", ())]
     start = (
@@ -98,8 +98,8 @@ def on_ratings(
 def on_clean_speech(
     folders: Sequence[Path], checkpoint: Path, model_id: str | None, given: dict[str, Any]
 ) -> bytes:
-    from voxgauge.training.examples import recordings_of
     from voxgauge.training.gan.trainer import train_gan
+    from voxgauge.training.labels.examples import recordings_of
 
     usable = {*GAN_SETTINGS, "jobs", "checkpoint", "map_corpus"}
     _refuse_others(given, usable | set(MAP_OPTIONS), "gan")

@@ -7,6 +7,7 @@ import numpy as np
 
 from voxgauge.errors import TableError
 from voxgauge.evaluation.mapping import COEFFICIENTS, Array, fit_monotone_cubic
+from voxgauge.evaluation.ratings import Rating
 from voxgauge.evaluation.statistics import (
     Agreement,
     Interval,
@@ -17,7 +18,6 @@ from voxgauge.evaluation.statistics import (
     significance,
 )
 from voxgauge.model import Model
-from voxgauge.ratings import Rating
 from voxgauge.result import Scale
 from voxgauge.scoring import score
 

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import astuple
 
-from voxgauge.batch.rows import printable
 from voxgauge.evaluation.report import Difference, Evaluation, Report
 from voxgauge.evaluation.statistics import ERROR_LIMITS, Agreement, Interval
+from voxgauge.tables.rows import printable
 
 
 def _figure(value: float | None, interval: Interval | None = None) -> str:

@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from voxgauge.devices import Device
 from voxgauge.errors import DependencyError, ModelError
 from voxgauge.gan.spectrogram import Floats
+from voxgauge.models.devices import Device
 
 # A provider's name and options, and the blocks in a batch. A core's cache holds a small batch.
 # TF32 would round the GPU's products to ten bits.

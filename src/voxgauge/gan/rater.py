@@ -3,12 +3,12 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from voxgauge.devices import Device
 from voxgauge.errors import ModelError
 from voxgauge.gan.divergence import Latents, log_likelihood, norm
 from voxgauge.gan.inversion import Inverter
 from voxgauge.gan.spectrogram import SIDE, Floats, FrontEnd
-from voxgauge.model_file import Entries
+from voxgauge.models.devices import Device
+from voxgauge.models.file import Entries
 
 PARAMETERS = ("divergence", "log_likelihood")
 MAX_STEPS = 10_000

@@ -5,7 +5,7 @@ import math
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
-from voxgauge.ratings import ACR_LIMITS
+from voxgauge.evaluation.ratings import ACR_LIMITS
 from voxgauge.report.words import clock
 
 _CLOCK_STEPS_S = (0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800)

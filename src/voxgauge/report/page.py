@@ -9,11 +9,11 @@ import numpy as np
 from PIL import Image
 
 import voxgauge
-from voxgauge.batch.rows import as_text, printable
 from voxgauge.batch.tally import counted
 from voxgauge.report import axes, words
 from voxgauge.report.spectrogram import Spectrogram
 from voxgauge.result import EXPLANATIONS
+from voxgauge.tables.rows import as_text, printable
 
 # From night blue to pale yellow, rising evenly in lightness.
 _COLOURS = np.array(

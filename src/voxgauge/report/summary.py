@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from voxgauge.batch.rows import EVENT_COLUMNS
 from voxgauge.report.axes import mos_axis, value_axis
-from voxgauge.report.records import Record
+from voxgauge.tables.records import Record
+from voxgauge.tables.rows import EVENT_COLUMNS
 
 BINS = 40
 MAX_WORST = 100

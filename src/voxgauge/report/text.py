@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from voxgauge.batch.outcome import Failure, Outcome
-from voxgauge.batch.rows import as_text, printable
 from voxgauge.report import words
 from voxgauge.result import EXPLANATIONS, Event, Result
+from voxgauge.tables.rows import as_text, printable
 
 EVENTS_TIMED = 3  # Of each kind.
 

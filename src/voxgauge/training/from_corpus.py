@@ -9,12 +9,12 @@ import numpy as np
 
 from voxgauge.errors import UsageError
 from voxgauge.model import Model
-from voxgauge.model_file import encode_model
+from voxgauge.models.file import encode_model
 from voxgauge.scoring import score
-from voxgauge.training.corpus import read_corpus
-from voxgauge.training.examples import Example, prepare_examples, recordings_of
-from voxgauge.training.labels import LISTENER_DEVIATION
-from voxgauge.training.opinions import collect_opinions
+from voxgauge.training.labels.examples import Example, prepare_examples, recordings_of
+from voxgauge.training.labels.mixing import LISTENER_DEVIATION
+from voxgauge.training.labels.opinions import collect_opinions
+from voxgauge.training.simulator.corpus import read_corpus
 from voxgauge.training.trainer import Trainer
 
 

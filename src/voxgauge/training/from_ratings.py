@@ -11,16 +11,16 @@ from tqdm import tqdm
 
 from voxgauge.audio import first_channel, open_audio
 from voxgauge.errors import AudioError, TableError
+from voxgauge.evaluation.ratings import Rating
 from voxgauge.evaluation.report import Predictions, Sample, predict
 from voxgauge.model import Model
-from voxgauge.model_file import encode_model
-from voxgauge.ratings import Rating
+from voxgauge.models.file import encode_model
 from voxgauge.scoring import score
-from voxgauge.training.recording import Recording
+from voxgauge.training.rated_window import RatedWindow
 from voxgauge.training.trainer import Trainer
 
 
-def windows_of(file: Path, mos: float = math.nan) -> list[Recording]:
+def windows_of(file: Path, mos: float = math.nan) -> list[RatedWindow]:
     """The windows that scoring would cut the file into and find speech in, each with its rating."""
     with open_audio(file) as audio:
         if audio.channels > 1:
@@ -30,7 +30,7 @@ def windows_of(file: Path, mos: float = math.nan) -> list[Recording]:
         samples, rate = first_channel(audio), audio.samplerate
         windows = [window for window in score(samples, rate).windows if window.status == "ok"]
     return [
-        Recording(samples[round(w.start_s * rate) : round(w.end_s * rate)], rate, mos)
+        RatedWindow(samples[round(w.start_s * rate) : round(w.end_s * rate)], rate, mos)
         for w in windows
     ]
 

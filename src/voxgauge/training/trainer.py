@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 
 from voxgauge.errors import UsageError
 from voxgauge.model import resolve_model
-from voxgauge.model_file import Entries
+from voxgauge.models.file import Entries
 from voxgauge.result import Scale
-from voxgauge.training.recording import Recording
+from voxgauge.training.rated_window import RatedWindow
 
 Array = NDArray[Any]
 Row = TypeVar("Row")
@@ -41,11 +41,11 @@ class Trainer(ABC, Generic[Row]):
             self._base = {k: v for k, v in shipped.items() if k.startswith(self.inherits)}
         return self._base
 
-    def learn_base(self, simulated: Sequence[Recording]) -> None:
+    def learn_base(self, simulated: Sequence[RatedWindow]) -> None:
         """Fits the inherited entries afresh, from what the simulator knows."""
 
     @abstractmethod
-    def analyse(self, recordings: Sequence[Recording]) -> Sequence[Row | None]:
+    def analyse(self, recordings: Sequence[RatedWindow]) -> Sequence[Row | None]:
         """Measures each recording on its own; None if it cannot be used. Nothing is fitted here,
         so cross-validation can share the result between its folds."""
 

@@ -9,7 +9,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.mixture import GaussianMixture
 
 from voxgauge import _core
-from voxgauge.model_file import Entries, encode_model
+from voxgauge.models.file import Entries, encode_model
 from voxgauge.training.trainer import Array
 
 Target = Literal["minmax", "uniform", "gaussian"]

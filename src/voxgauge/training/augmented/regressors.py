@@ -9,7 +9,7 @@ from sklearn.linear_model import ARDRegression, RidgeCV
 from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.neural_network import MLPRegressor
 
-from voxgauge.model_file import Entries
+from voxgauge.models.file import Entries
 from voxgauge.training.trainer import Array
 
 MOST_RELEVANCE_VECTORS = 500

@@ -8,11 +8,11 @@ from typing import Literal
 import numpy as np
 
 from voxgauge import _core
-from voxgauge.model_file import Entries
-from voxgauge.training import p563
+from voxgauge.models.file import Entries
 from voxgauge.training.augmented import regressors
 from voxgauge.training.augmented.predistortion import Target, fit_predistortion, predistort
-from voxgauge.training.recording import Recording, analyse_all
+from voxgauge.training.p563 import trainer as p563
+from voxgauge.training.rated_window import RatedWindow, analyse_all
 from voxgauge.training.trainer import Array, Trainer
 
 USABLE_FEATURES = [i for i, name in enumerate(_core.feature_names()) if name not in p563.UNUSABLE]
@@ -27,12 +27,12 @@ class AugmentedTrainer(Trainer[Array]):
     units: int = 5
     penalty: float = regressors.PENALTY
     predistortion: Target = "uniform"
-    unrated: Sequence[Recording] = ()
+    unrated: Sequence[RatedWindow] = ()
 
-    def learn_base(self, simulated: Sequence[Recording]) -> None:
+    def learn_base(self, simulated: Sequence[RatedWindow]) -> None:
         self._base = p563.fit_analyser(simulated, self.seed, self.jobs)
 
-    def analyse(self, recordings: Sequence[Recording]) -> list[Array | None]:
+    def analyse(self, recordings: Sequence[RatedWindow]) -> list[Array | None]:
         return analyse_all(
             partial(_core.extract_features, p563.analyser(self.base)), recordings, self.jobs
         )

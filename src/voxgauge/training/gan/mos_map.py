@@ -11,10 +11,10 @@ from voxgauge.evaluation.mapping import fit_monotone_cubic
 from voxgauge.gan.divergence import norm
 from voxgauge.gan.rater import Encoder
 from voxgauge.gan.spectrogram import RATE_HZ, Floats
-from voxgauge.model_file import Entries
-from voxgauge.rated_windows import map_windows
-from voxgauge.training.labels import LISTENER_DEVIATION
-from voxgauge.training.recording import Recording
+from voxgauge.gan.windows import map_windows
+from voxgauge.models.file import Entries
+from voxgauge.training.labels.mixing import LISTENER_DEVIATION
+from voxgauge.training.rated_window import RatedWindow
 from voxgauge.training.trainer import LEAST_RECORDINGS
 
 MAP_POINTS = 65
@@ -29,7 +29,7 @@ def _divergences(encoder: Encoder, samples: NDArray[np.generic], rate_hz: int) -
     return [value for value in norms if value is not None]
 
 
-def fitted_map(encoder: Encoder, recordings: Iterable[Recording]) -> Entries:
+def fitted_map(encoder: Encoder, recordings: Iterable[RatedWindow]) -> Entries:
     """The monotone cubic that fits the recordings' labels."""
     pairs = [(d, r.mos) for r in recordings for d in _divergences(encoder, r.samples, r.rate_hz)]
     if len(pairs) < LEAST_RECORDINGS:

@@ -12,13 +12,13 @@ from voxgauge.audio import find_audio
 from voxgauge.errors import UsageError
 from voxgauge.gan.rater import Encoder
 from voxgauge.gan.spectrogram import Blocks, Floats, FrontEnd
-from voxgauge.model_file import Entries
-from voxgauge.rated_windows import map_windows
+from voxgauge.gan.windows import map_windows
+from voxgauge.models.file import Entries
 from voxgauge.training.gan.adversarial import BATCH, train_generator
 from voxgauge.training.gan.export import export_inversion
 from voxgauge.training.gan.mos_map import anchored_map, fitted_map
 from voxgauge.training.gan.networks import ARCHITECTURES, Generator
-from voxgauge.training.recording import Recording
+from voxgauge.training.rated_window import RatedWindow
 
 STEPS, INVERSION_STEPS = 5000, 400
 ANCHOR_FILES = 64
@@ -59,7 +59,7 @@ def encoder_entries(generator: Generator, front_end: FrontEnd, inversion_steps: 
 
 def train_gan(
     folders: Sequence[Path],
-    labelled: Sequence[Recording] | None = None,
+    labelled: Sequence[RatedWindow] | None = None,
     *,
     architecture: str = "compact",
     steps: int = STEPS,

@@ -9,10 +9,10 @@ import torch
 from scipy import optimize
 
 from voxgauge import _core
-from voxgauge.model_file import Entries
+from voxgauge.models.file import Entries
 from voxgauge.training.hmm.markov import Hmm
 from voxgauge.training.hmm.refinement import posterior_loss, refine
-from voxgauge.training.recording import Recording, analyse_all
+from voxgauge.training.rated_window import RatedWindow, analyse_all
 from voxgauge.training.trainer import Array, Trainer
 
 ROUNDS, ADAPTATION_ROUNDS = 10, 2
@@ -43,7 +43,7 @@ class HmmTrainer(Trainer[Array]):
     def _feature_settings(self) -> tuple[bool, bool, int]:
         return (False, False, 0) if self.paper else (True, True, 2)
 
-    def analyse(self, recordings: Sequence[Recording]) -> list[Array]:
+    def analyse(self, recordings: Sequence[RatedWindow]) -> list[Array]:
         return analyse_all(
             lambda x: _core.bark_features(x, *self._feature_settings), recordings, self.jobs
         )

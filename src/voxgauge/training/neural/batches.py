@@ -7,10 +7,10 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from voxgauge.training.delivery import redelivered
-from voxgauge.training.examples import Example
+from voxgauge.training.labels.examples import Example
+from voxgauge.training.networks.delivery import redelivered
 from voxgauge.training.neural.network import FRAMES_PER_STEP, features
-from voxgauge.training.simulator.call import FRAMES_PER_S, MARKS
+from voxgauge.training.simulator.chain import FRAMES_PER_S, MARKS
 
 BATCH_SIZE = 16
 CROP_FRAMES = (128, 200, 200, 320, 320, 320, 480, 480, 480, 764, 764)

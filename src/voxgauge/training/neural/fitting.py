@@ -8,15 +8,15 @@ from torch import Tensor
 from torch.nn import functional
 from tqdm import tqdm
 
-from voxgauge.model_file import Entries
-from voxgauge.training.descent import Descent
-from voxgauge.training.examples import FRAME_TARGETS, SIDE_TARGETS, Example
-from voxgauge.training.faults import CAUSES
-from voxgauge.training.labellers import uses_bfloat16
-from voxgauge.training.labels import CLEAN_NARROWBAND_MOS
+from voxgauge.models.file import Entries
+from voxgauge.training.labels.examples import FRAME_TARGETS, SIDE_TARGETS, Example
+from voxgauge.training.labels.faults import CAUSES
+from voxgauge.training.labels.labellers import uses_bfloat16
+from voxgauge.training.labels.mixing import CLEAN_NARROWBAND_MOS
+from voxgauge.training.networks.descent import Descent
 from voxgauge.training.neural.batches import Batch, batch_count, shuffled_batches, whole_batches
 from voxgauge.training.neural.network import Network
-from voxgauge.training.simulator.call import MARKS
+from voxgauge.training.simulator.chain import MARKS
 
 LEARNING_RATE = 1.5e-3
 OUTPUT_ENDS = np.cumsum([2, 2, len(SIDE_TARGETS), len(CAUSES)]).tolist()

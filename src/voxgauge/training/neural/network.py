@@ -9,9 +9,13 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from voxgauge import _core
-from voxgauge.training.labels import CLEAN_NARROWBAND_MOS, CLEAN_WIDEBAND_MOS, TELEPHONE_BAND_COST
-from voxgauge.training.layers import CHANNEL_MULTIPLE, Geometry, InputLayer, Layer, Stacks
-from voxgauge.training.simulator.call import Signal
+from voxgauge.training.labels.mixing import (
+    CLEAN_NARROWBAND_MOS,
+    CLEAN_WIDEBAND_MOS,
+    TELEPHONE_BAND_COST,
+)
+from voxgauge.training.networks.layers import CHANNEL_MULTIPLE, Geometry, InputLayer, Layer, Stacks
+from voxgauge.training.simulator.chain import Signal
 
 # A long window resolves harmonics, and a short one the edges of gaps and clicks.
 WINDOW_LENGTHS = (512, 160)

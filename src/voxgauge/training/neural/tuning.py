@@ -15,11 +15,11 @@ from torch import Tensor
 from torch.nn import functional
 
 from voxgauge.model import resolve_model
-from voxgauge.model_file import Entries
+from voxgauge.models.file import Entries
 from voxgauge.result import SCALES, Scale
 from voxgauge.training.neural.network import Network, features
-from voxgauge.training.recording import Recording
-from voxgauge.training.simulator.call import WIDE_HZ
+from voxgauge.training.rated_window import RatedWindow
+from voxgauge.training.simulator.chain import WIDE_HZ
 from voxgauge.training.trainer import Array, Trainer
 
 BATCH = 8
@@ -38,7 +38,7 @@ class NeuralTrainer(Trainer[Tensor]):
         return Network.from_entries(resolve_model("neural", None).entries())
 
     @torch.no_grad()
-    def analyse(self, recordings: Sequence[Recording]) -> list[Tensor]:
+    def analyse(self, recordings: Sequence[RatedWindow]) -> list[Tensor]:
         inputs = (features(recording.signal(WIDE_HZ), WIDE_HZ) for recording in recordings)
         return [self._shipped.listen(*(torch.from_numpy(x)[None] for x in pair)) for pair in inputs]
 

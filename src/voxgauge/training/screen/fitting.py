@@ -12,14 +12,14 @@ from torch.nn import functional
 from tqdm import trange
 
 from voxgauge import _core
-from voxgauge.model_file import encode_model
-from voxgauge.training.corpus import Clip
-from voxgauge.training.delivery import redelivered
-from voxgauge.training.descent import Descent
-from voxgauge.training.labellers import uses_bfloat16
+from voxgauge.models.file import encode_model
+from voxgauge.training.labels.labellers import uses_bfloat16
+from voxgauge.training.networks.delivery import redelivered
+from voxgauge.training.networks.descent import Descent
 from voxgauge.training.screen.network import OUTPUTS, Screen, features
 from voxgauge.training.screen.sounds import Sound, make_sound
-from voxgauge.training.simulator.call import FRAMES_PER_S, NARROW_HZ, amplitude
+from voxgauge.training.simulator.chain import FRAMES_PER_S, NARROW_HZ, amplitude
+from voxgauge.training.simulator.corpus import Clip
 from voxgauge.training.simulator.signalling import TONES
 from voxgauge.training.simulator.sources import Sources
 from voxgauge.training.workers import map_in_order

@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from voxgauge import _core
-from voxgauge.training.layers import CHANNEL_MULTIPLE, Geometry, InputLayer, Layer, Stacks
-from voxgauge.training.simulator.call import Signal
+from voxgauge.training.networks.layers import CHANNEL_MULTIPLE, Geometry, InputLayer, Layer, Stacks
+from voxgauge.training.simulator.chain import Signal
 
 # The telephone band alone, so that a call is screened alike at every sample rate.
 WINDOW_LENGTHS = (512,)

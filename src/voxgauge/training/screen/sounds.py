@@ -11,7 +11,7 @@ from voxgauge import _core
 from voxgauge.training.screen.network import OUTPUTS
 from voxgauge.training.simulator import spectra
 from voxgauge.training.simulator.acoustics import NOISES, Noise, Room
-from voxgauge.training.simulator.call import WIDE_HZ, Call, Signal, unit_power
+from voxgauge.training.simulator.chain import WIDE_HZ, Chain, Signal, unit_power
 from voxgauge.training.simulator.clip import CLIP_FRAMES
 from voxgauge.training.simulator.melody import melody
 from voxgauge.training.simulator.recipes import Dice, draw_line
@@ -45,22 +45,22 @@ def make_sound(sources: Sources, music: Sequence[Path], seed: int, number: int) 
     rng = np.random.default_rng([seed, number])
     d, size = Dice(rng), CLIP_FRAMES * FRAME
     kind = d.weighted(WEIGHTS)
-    call = Call(np.zeros(size, np.float32), np.zeros(size, np.float32), rng, sources)
+    chain = Chain(np.zeros(size, np.float32), np.zeros(size, np.float32), rng, sources)
     targets = np.zeros((CLIP_FRAMES, len(OUTPUTS)), np.float16)
     if kind in TONES:
         wave = TONES[kind](size, rng)
-        targets[:, OUTPUTS.index("tone")] = call.frames(wave != 0).mean(axis=1) > 0.5
+        targets[:, OUTPUTS.index("tone")] = chain.frames(wave != 0).mean(axis=1) > 0.5
     elif kind in NOISES:
-        wave = NOISES[kind](call)
+        wave = NOISES[kind](chain)
         if kind == "hum":
             targets[:, OUTPUTS.index("tone")] = np.nan
     else:
         wave = _music(music, size, rng) if kind == "music" and music else melody(size, rng)
         targets[:, OUTPUTS.index("music")] = 1
-    call.signal = unit_power(wave)
+    chain.signal = unit_power(wave)
     hiss = [Noise(d.one_of(["coloured", "white"]), d.between(15, 60))] if d.chance(0.6) else []
     room = [Room(d.between(-20, 0))] if kind == "melody" and d.chance(0.5) else []
     for step in [*room, *hiss, *draw_line(d)]:
-        step.apply(call)
-    pcm = np.clip(1000 * call.signal, -32767, 32767).astype(np.int16)
-    return Sound(kind, pcm, call.rate_hz, targets)
+        step.apply(chain)
+    pcm = np.clip(1000 * chain.signal, -32767, 32767).astype(np.int16)
+    return Sound(kind, pcm, chain.rate_hz, targets)

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from voxgauge.training.simulator.call import FRAMES_PER_S, Call, Step
+from voxgauge.training.simulator.chain import FRAMES_PER_S, Chain, Step
 from voxgauge.training.simulator.recipes import NON_SPEECH, draw_recipe
 from voxgauge.training.simulator.sources import Sources, Speaker
 from voxgauge.training.simulator.timing import Chop
@@ -22,35 +22,35 @@ def degrade(
     steps: Sequence[Step],
     sources: Sources,
     rng: np.random.Generator,
-) -> Call:
+) -> Chain:
     """Takes `frames` frames of the speaker, or of silence, through the steps."""
     deletes = any(isinstance(step, Chop) and step.mode == "deleted" for step in steps)
     spoken = frames * 3 // 2 + 50 if deletes else frames
     clean = np.zeros(spoken * FRAME, np.float32)
     if speaker:
         clean = utterance(speaker, spoken, sources.hush_db, rng)
-    call = Call(clean, clean.copy(), rng, sources, speaker.name if speaker else "")
-    call.marks["speech"] = speech_frames(clean)
+    chain = Chain(clean, clean.copy(), rng, sources, speaker.name if speaker else "")
+    chain.marks["speech"] = speech_frames(clean)
     for step in steps:
-        step.apply(call)
-    call.keep(np.arange(call.frame_count) < frames)
-    return call
+        step.apply(chain)
+    chain.keep(np.arange(chain.frame_count) < frames)
+    return chain
 
 
 def make_clip(
     sources: Sources, seed: int, number: int, mix: str = "field"
-) -> tuple[Call, dict[str, Any]]:
+) -> tuple[Chain, dict[str, Any]]:
     """The clip, and its entry in the manifest."""
     rng = np.random.default_rng([seed, number])
     family, steps = draw_recipe(rng, mix)
     speaker = sources.draw_speaker(rng)
-    call = degrade(None if family == NON_SPEECH else speaker, CLIP_FRAMES, steps, sources, rng)
-    return call, {
+    chain = degrade(None if family == NON_SPEECH else speaker, CLIP_FRAMES, steps, sources, rng)
+    return chain, {
         "number": number,
         "family": family,
-        "speaker": call.speaker,
+        "speaker": chain.speaker,
         "split": speaker.split,
-        "rate_hz": call.rate_hz,
-        "seconds": call.frame_count / FRAMES_PER_S,
+        "rate_hz": chain.rate_hz,
+        "seconds": chain.frame_count / FRAMES_PER_S,
         "steps": [step.describe() for step in steps],
     }

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from voxgauge.training.simulator.call import WIDE_HZ, Signal
+from voxgauge.training.simulator.chain import WIDE_HZ, Signal
 
 SCALE = np.array([0, 2, 4, 5, 7, 9, 11])
 

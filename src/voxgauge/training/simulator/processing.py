@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from scipy import fft, ndimage
 
 from voxgauge.training.simulator import spectra
-from voxgauge.training.simulator.call import Call, Step, amplitude
+from voxgauge.training.simulator.chain import Chain, Step, amplitude
 from voxgauge.training.simulator.libraries import library
 
 Grid = NDArray[Any]  # (frames, bins)
@@ -43,22 +43,22 @@ class Suppressor(Step):
     depth_db: float
     strength: float
 
-    def apply(self, call: Call) -> None:
-        size = call.rate_hz * int(call.rng.choice([20, 32])) // 1000
-        noisy = spectra.analyse(call.signal, size)
+    def apply(self, chain: Chain) -> None:
+        size = chain.rate_hz * int(chain.rng.choice([20, 32])) // 1000
+        noisy = spectra.analyse(chain.signal, size)
         power = np.abs(noisy) ** 2 + 1e-9
         if self.kind == "mask":
-            gain = self._mask(call, noisy, size)
+            gain = self._mask(chain, noisy, size)
         else:
             quiet = np.argsort(power.sum(axis=1))[2 : len(power) // 4 + 3]
             rule = {"subtraction": _subtraction_gain, "wiener": _wiener_gain}[self.kind]
             gain = rule(power, self.strength * power[quiet].mean(axis=0))
         gain = np.maximum(gain, amplitude(-self.depth_db)).astype(np.float32)
-        call.signal = spectra.synthesise(noisy * gain, len(call.signal))
+        chain.signal = spectra.synthesise(noisy * gain, len(chain.signal))
 
-    def _mask(self, call: Call, noisy: Grid, size: int) -> Grid:
-        rng = call.rng
-        clean = spectra.analyse(call.reference, size)
+    def _mask(self, chain: Chain, noisy: Grid, size: int) -> Grid:
+        rng = chain.rng
+        clean = spectra.analyse(chain.reference, size)
         blur = (rng.uniform(0.3, 1.2), rng.uniform(0.3, 4))
         speech = ndimage.gaussian_filter(np.abs(clean) ** 2, blur)
         noise = ndimage.gaussian_filter(np.abs(noisy - clean) ** 2, blur) + 1e-9
@@ -74,20 +74,20 @@ class Denoiser(Step):
 
     depth_db: int
 
-    def apply(self, call: Call) -> None:
-        lib, frame, gain = library("speexdsp"), 2 * call.frame_size, 1000
+    def apply(self, chain: Chain) -> None:
+        lib, frame, gain = library("speexdsp"), 2 * chain.frame_size, 1000
         # It hears the clip twice, to have learned the noise by the second time. It is a frame late.
-        size = len(call.signal)
-        twice = np.resize(call.signal * gain, (2 * size // frame + 2, frame))
+        size = len(chain.signal)
+        twice = np.resize(chain.signal * gain, (2 * size // frame + 2, frame))
         pcm = np.clip(twice, -32768, 32767).astype(np.int16)
-        state = lib.speex_preprocess_state_init(frame, call.rate_hz)
+        state = lib.speex_preprocess_state_init(frame, chain.rate_hz)
         set_noise_suppress = 18
         depth = ctypes.c_int32(-self.depth_db)
         lib.speex_preprocess_ctl(state, set_noise_suppress, ctypes.byref(depth))
         for row in pcm:
             lib.speex_preprocess_run(state, row.ctypes.data)
         lib.speex_preprocess_state_destroy(state)
-        call.signal = np.asarray(pcm.ravel()[size + frame : 2 * size + frame] / gain, np.float32)
+        chain.signal = np.asarray(pcm.ravel()[size + frame : 2 * size + frame] / gain, np.float32)
 
 
 @dataclass(frozen=True)
@@ -99,20 +99,20 @@ class Vocoder(Step):
     jitter: float
     rounds: int
 
-    def apply(self, call: Call) -> None:
-        size, overlap = call.rate_hz * 32 // 1000, 4
-        estimate = spectra.analyse(call.signal, size, overlap)
-        mel = np.log1p(np.linspace(0, call.rate_hz / 2, estimate.shape[1]) / 700)
+    def apply(self, chain: Chain) -> None:
+        size, overlap = chain.rate_hz * 32 // 1000, 4
+        estimate = spectra.analyse(chain.signal, size, overlap)
+        mel = np.log1p(np.linspace(0, chain.rate_hz / 2, estimate.shape[1]) / 700)
         distance = mel * (self.bands - 1) / mel[-1] - np.arange(self.bands)[:, None]
         triangles = np.maximum(0, 1 - np.abs(distance)).astype(np.float32)
         means = np.abs(estimate) @ triangles.T / (triangles.sum(axis=1) + 1e-6)
         magnitude = means @ triangles
-        turn = self.jitter * call.rng.standard_normal(estimate.shape, np.float32)
+        turn = self.jitter * chain.rng.standard_normal(estimate.shape, np.float32)
         estimate = estimate * (np.cos(turn) + 1j * np.sin(turn))
         for _ in range(self.rounds + 1):
             rebuilt = estimate * (magnitude / (np.abs(estimate) + 1e-9))
-            call.signal = spectra.synthesise(rebuilt, len(call.signal), overlap)
-            estimate = spectra.analyse(call.signal, size, overlap)
+            chain.signal = spectra.synthesise(rebuilt, len(chain.signal), overlap)
+            estimate = spectra.analyse(chain.signal, size, overlap)
 
 
 @dataclass(frozen=True)
@@ -123,10 +123,10 @@ class PulseVocoder(Step):
     detail_ms: float
     voiced_hz: float
 
-    def apply(self, call: Call) -> None:
-        size, overlap, length = call.rate_hz * 32 // 1000, 4, len(call.signal)
-        power = np.abs(spectra.analyse(call.signal, size, overlap)) ** 2 + 1e-6
-        periods, voiced = self._pitch(call, size // overlap)
+    def apply(self, chain: Chain) -> None:
+        size, overlap, length = chain.rate_hz * 32 // 1000, 4, len(chain.signal)
+        power = np.abs(spectra.analyse(chain.signal, size, overlap)) ** 2 + 1e-6
+        periods, voiced = self._pitch(chain, size // overlap)
         hops = np.arange(length) / (size // overlap) + overlap / 2
         cycles = np.cumsum(1 / np.interp(hops, np.arange(len(periods)), periods))
         # Each pulse is shared between two samples, so that its period need not be whole.
@@ -134,26 +134,26 @@ class PulseVocoder(Step):
         pulses = np.maximum(0, 1 - np.abs(cycles - np.rint(cycles)) / ramp) / np.sqrt(ramp)
         buzz, hiss = (
             spectra.analyse(source.astype(np.float32), size, overlap)
-            for source in (pulses, call.rng.standard_normal(length))
+            for source in (pulses, chain.rng.standard_normal(length))
         )
-        hz = np.linspace(0, call.rate_hz / 2, power.shape[1])
+        hz = np.linspace(0, chain.rate_hz / 2, power.shape[1])
         share = voiced[: len(power), None] / (1 + (hz / self.voiced_hz) ** 6)
         source = np.sqrt(share) * buzz + np.sqrt(1 - share) * hiss
 
         # Keeping only the causal half of the cepstrum gives the envelope minimum phase.
         cepstrum = fft.irfft(np.log(ndimage.uniform_filter1d(power, 5) + 1e-4))
-        cepstrum[:, round(self.detail_ms * call.rate_hz / 1000) :] = 0
+        cepstrum[:, round(self.detail_ms * chain.rate_hz / 1000) :] = 0
         cepstrum[:, 0] /= 2
         made = source * np.exp(fft.rfft(cepstrum))
         made *= np.sqrt(power.sum(axis=1) / (np.square(np.abs(made)).sum(axis=1) + 1e-9))[:, None]
-        call.signal = spectra.synthesise(made, length, overlap)
+        chain.signal = spectra.synthesise(made, length, overlap)
 
     @staticmethod
-    def _pitch(call: Call, hop: int) -> tuple[Grid, Grid]:
+    def _pitch(chain: Chain, hop: int) -> tuple[Grid, Grid]:
         """Each hop's period in samples, and whether it is voiced."""
-        power = np.abs(spectra.analyse(call.signal, 8 * hop, 8)[2:, :96]) ** 2
+        power = np.abs(spectra.analyse(chain.signal, 8 * hop, 8)[2:, :96]) ** 2
         likeness = fft.irfft(np.sqrt(power), 8 * hop)
-        shortest = call.rate_hz // 400
-        candidates = likeness[:, shortest : call.rate_hz // 65] / (likeness[:, :1] + 1e-9)
+        shortest = chain.rate_hz // 400
+        candidates = likeness[:, shortest : chain.rate_hz // 65] / (likeness[:, :1] + 1e-9)
         periods = ndimage.median_filter(candidates.argmax(axis=1) + shortest, 7)
         return periods, ndimage.median_filter(candidates.max(axis=1), 3) > 0.2

@@ -7,7 +7,7 @@ from typing import TypeVar
 import numpy as np
 
 from voxgauge.training.simulator.acoustics import Echo, Noise, Room
-from voxgauge.training.simulator.call import NARROW_HZ, WIDE_HZ, Step
+from voxgauge.training.simulator.chain import NARROW_HZ, WIDE_HZ, Step
 from voxgauge.training.simulator.codecs import CODECS
 from voxgauge.training.simulator.processing import Denoiser, PulseVocoder, Suppressor, Vocoder
 from voxgauge.training.simulator.terminal import Bandpass, Mnru, Overload, Pumping, Telephone

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import signal as sp
 
-from voxgauge.training.simulator.call import WIDE_HZ
+from voxgauge.training.simulator.chain import WIDE_HZ
 
 Wave = NDArray[Any]
 Rng = np.random.Generator

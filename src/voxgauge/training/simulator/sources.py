@@ -12,7 +12,7 @@ import numpy as np
 from voxgauge import _core
 from voxgauge.audio import find_audio, read_mono
 from voxgauge.errors import AudioError, UsageError
-from voxgauge.training.simulator.call import WIDE_HZ, Signal
+from voxgauge.training.simulator.chain import WIDE_HZ, Signal
 
 HELD_OUT_SHARE = 0.08
 

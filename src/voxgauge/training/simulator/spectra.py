@@ -8,7 +8,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 from scipy import fft
 
-from voxgauge.training.simulator.call import Signal
+from voxgauge.training.simulator.chain import Signal
 
 Curve = Sequence[float] | NDArray[Any]
 

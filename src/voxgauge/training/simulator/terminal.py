@@ -7,7 +7,7 @@ import numpy as np
 from scipy import signal as sp
 
 from voxgauge.training.simulator import spectra
-from voxgauge.training.simulator.call import NARROW_HZ, Call, Signal, Step, amplitude
+from voxgauge.training.simulator.chain import NARROW_HZ, Chain, Signal, Step, amplitude
 
 # The modified IRS sending response of ITU-T P.830, annex D.
 IRS_HZ = (50, 100, 125, 160, 200, 250, 300, 400, 500, 800, 1000, 1600, 2000, 3150, 3500, 4000)
@@ -31,11 +31,11 @@ IRS_DB = (
 )
 
 
-def _filter_at_same_level(call: Call, filtered: Callable[[Signal], Signal]) -> None:
-    before = np.mean(np.square(call.signal))
-    call.filter(filtered)
-    gain = np.sqrt((before + 1e-20) / (np.mean(np.square(call.signal)) + 1e-20))
-    call.filter(lambda x: x * gain)
+def _filter_at_same_level(chain: Chain, filtered: Callable[[Signal], Signal]) -> None:
+    before = np.mean(np.square(chain.signal))
+    chain.filter(filtered)
+    gain = np.sqrt((before + 1e-20) / (np.mean(np.square(chain.signal)) + 1e-20))
+    chain.filter(lambda x: x * gain)
 
 
 @dataclass(frozen=True)
@@ -44,10 +44,10 @@ class Telephone(Step):
 
     irs: bool
 
-    def apply(self, call: Call) -> None:
-        call.set_rate(NARROW_HZ)
+    def apply(self, chain: Chain) -> None:
+        chain.set_rate(NARROW_HZ)
         if self.irs:
-            _filter_at_same_level(call, lambda x: spectra.shape(x, NARROW_HZ, IRS_HZ, IRS_DB))
+            _filter_at_same_level(chain, lambda x: spectra.shape(x, NARROW_HZ, IRS_HZ, IRS_DB))
 
 
 @dataclass(frozen=True)
@@ -58,10 +58,10 @@ class Bandpass(Step):
     high_hz: float
     order: int
 
-    def apply(self, call: Call) -> None:
-        edges = [self.low_hz, min(self.high_hz, 0.49 * call.rate_hz)]
-        sections = sp.butter(self.order, edges, "bandpass", fs=call.rate_hz, output="sos")
-        _filter_at_same_level(call, lambda x: sp.sosfilt(sections, x))
+    def apply(self, chain: Chain) -> None:
+        edges = [self.low_hz, min(self.high_hz, 0.49 * chain.rate_hz)]
+        sections = sp.butter(self.order, edges, "bandpass", fs=chain.rate_hz, output="sos")
+        _filter_at_same_level(chain, lambda x: sp.sosfilt(sections, x))
 
 
 @dataclass(frozen=True)
@@ -71,11 +71,11 @@ class Overload(Step):
     headroom_db: float
     soft: bool = False
 
-    def apply(self, call: Call) -> None:
+    def apply(self, chain: Chain) -> None:
         limit = np.float32(amplitude(self.headroom_db))
-        call.mark("clipped", np.abs(call.signal) > limit)
-        scaled = call.signal / limit
-        call.signal = limit * (np.tanh(scaled) if self.soft else np.clip(scaled, -1, 1))
+        chain.mark("clipped", np.abs(chain.signal) > limit)
+        scaled = chain.signal / limit
+        chain.signal = limit * (np.tanh(scaled) if self.soft else np.clip(scaled, -1, 1))
 
 
 @dataclass(frozen=True)
@@ -85,11 +85,11 @@ class Pumping(Step):
     depth_db: float
     changes_per_s: float
 
-    def apply(self, call: Call) -> None:
-        beats = np.arange(len(call.signal)) * self.changes_per_s / call.rate_hz
-        knots = call.rng.uniform(-self.depth_db / 2, self.depth_db / 2, int(beats[-1]) + 2)
+    def apply(self, chain: Chain) -> None:
+        beats = np.arange(len(chain.signal)) * self.changes_per_s / chain.rate_hz
+        knots = chain.rng.uniform(-self.depth_db / 2, self.depth_db / 2, int(beats[-1]) + 2)
         gain_db = np.interp(beats, np.arange(len(knots)), knots).astype(np.float32)
-        call.signal = call.signal * 10 ** (gain_db / 20)
+        chain.signal = chain.signal * 10 ** (gain_db / 20)
 
 
 @dataclass(frozen=True)
@@ -98,8 +98,8 @@ class Mnru(Step):
 
     q_db: float
 
-    def apply(self, call: Call) -> None:
-        noise = call.rng.standard_normal(len(call.signal), np.float32)
-        call.signal = call.signal * (1 + np.float32(amplitude(-self.q_db)) * noise)
-        top_hz = 3400 if call.rate_hz == NARROW_HZ else 7000
-        call.filter(lambda x: spectra.shape(x, call.rate_hz, [top_hz, top_hz * 1.1], [0, -50]))
+    def apply(self, chain: Chain) -> None:
+        noise = chain.rng.standard_normal(len(chain.signal), np.float32)
+        chain.signal = chain.signal * (1 + np.float32(amplitude(-self.q_db)) * noise)
+        top_hz = 3400 if chain.rate_hz == NARROW_HZ else 7000
+        chain.filter(lambda x: spectra.shape(x, chain.rate_hz, [top_hz, top_hz * 1.1], [0, -50]))

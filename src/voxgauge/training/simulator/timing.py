@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import ndimage
 
-from voxgauge.training.simulator.call import FRAMES_PER_S, Call, Step, amplitude, unit_power
+from voxgauge.training.simulator.chain import FRAMES_PER_S, Chain, Step, amplitude, unit_power
 
 
 @dataclass(frozen=True)
@@ -18,24 +18,24 @@ class Chop(Step):
     per_s: float
     regular: bool = False
 
-    def apply(self, call: Call) -> None:
-        count = call.frame_count
+    def apply(self, chain: Chain) -> None:
+        count = chain.frame_count
         gap = max(FRAMES_PER_S / self.per_s - self.frames, 1)
-        gaps = np.full(count, gap) if self.regular else call.rng.exponential(gap, count)
-        starts = np.cumsum(gaps + self.frames) - call.rng.uniform(0, gaps[0])
-        frames = call.frames(call.signal.copy())
+        gaps = np.full(count, gap) if self.regular else chain.rng.exponential(gap, count)
+        starts = np.cumsum(gaps + self.frames) - chain.rng.uniform(0, gaps[0])
+        frames = chain.frames(chain.signal.copy())
         hit = np.zeros(count, np.bool_)
         for start in starts[starts < count - self.frames].astype(int):
             span = slice(start, start + self.frames)
             hit[span] = True
             repeated = self.mode == "repeated"
             frames[span] = frames[start - self.frames : start] if repeated else 0
-        call.signal = frames.ravel()
+        chain.signal = frames.ravel()
         if self.mode == "deleted":
-            call.marks["skipped"] |= np.roll(hit, 1)
-            call.keep(~hit)
+            chain.marks["skipped"] |= np.roll(hit, 1)
+            chain.keep(~hit)
         else:
-            call.marks[{"zeroed": "muted", "repeated": "repeated"}[self.mode]] |= hit
+            chain.marks[{"zeroed": "muted", "repeated": "repeated"}[self.mode]] |= hit
 
 
 @dataclass(frozen=True)
@@ -48,16 +48,16 @@ class Gate(Step):
     hold_frames: int
     comfort_db: float | None = None
 
-    def apply(self, call: Call) -> None:
-        power = np.square(call.frames(call.signal)).mean(axis=1)
+    def apply(self, chain: Chain) -> None:
+        power = np.square(chain.frames(chain.signal)).mean(axis=1)
         loud = power > amplitude(self.threshold_db) ** 2
         # Each origin puts the filter's window at and before the frame.
         hold, attack = self.hold_frames, self.attack_frames
         held = ndimage.maximum_filter1d(loud, hold + 1, origin=hold // 2)
         shut = ~ndimage.minimum_filter1d(held, attack + 1, origin=attack // 2)
-        fill = np.zeros_like(call.signal)
+        fill = np.zeros_like(chain.signal)
         if self.comfort_db is not None:
-            noise = ndimage.uniform_filter1d(call.rng.standard_normal(len(fill)), 3)
+            noise = ndimage.uniform_filter1d(chain.rng.standard_normal(len(fill)), 3)
             fill = unit_power(noise) * np.float32(amplitude(self.comfort_db))
-        call.signal = np.where(np.repeat(shut, call.frame_size), fill, call.signal)
-        call.marks["muted"] |= shut
+        chain.signal = np.where(np.repeat(shut, chain.frame_size), fill, chain.signal)
+        chain.marks["muted"] |= shut

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from voxgauge.training.simulator.call import Call, Mask, Step, amplitude
+from voxgauge.training.simulator.chain import Chain, Mask, Step, amplitude
 from voxgauge.training.simulator.codecs import CODECS, Job, Received
 
 FULL_SCALE = 32768
@@ -37,22 +37,22 @@ class Transmission(Step):
     frames_per_packet: int = 1
     bit_error_rate: float = 0
 
-    def apply(self, call: Call) -> None:
+    def apply(self, chain: Chain) -> None:
         codec = CODECS[self.codec]
-        if self.kbps not in codec.kbps.get(call.rate_hz, ()):
-            raise ValueError(f"{self.codec} has no {self.kbps} kbit/s mode at {call.rate_hz} Hz")
+        if self.kbps not in codec.kbps.get(chain.rate_hz, ()):
+            raise ValueError(f"{self.codec} has no {self.kbps} kbit/s mode at {chain.rate_hz} Hz")
         if (self.loss and not codec.conceals) or (
             self.bit_error_rate and codec.header_bytes is None
         ):
             raise ValueError(f"{self.codec} cannot be given these errors")
-        frame, delay = call.rate_hz * codec.frame_ms // 1000, codec.delay[call.rate_hz]
-        size = len(call.signal)
+        frame, delay = chain.rate_hz * codec.frame_ms // 1000, codec.delay[chain.rate_hz]
+        size = len(chain.signal)
         count = -(-(size + delay) // frame)
         gain = np.float32(FULL_SCALE * amplitude(self.level_dbov))
-        scaled = np.rint(np.pad(call.signal * gain, (0, count * frame - size)))
-        call.mark("clipped", np.abs(scaled[:size]) > FULL_SCALE)
+        scaled = np.rint(np.pad(chain.signal * gain, (0, count * frame - size)))
+        chain.mark("clipped", np.abs(scaled[:size]) > FULL_SCALE)
 
-        lost = erasures(count, self.loss, self.burst, call.rng).repeat(self.frames_per_packet)[
+        lost = erasures(count, self.loss, self.burst, chain.rng).repeat(self.frames_per_packet)[
             :count
         ]
         corrupted = np.zeros(count, np.bool_)
@@ -60,18 +60,18 @@ class Transmission(Step):
         def link(packets: list[bytes]) -> Received:
             if self.bit_error_rate:
                 sent = packets
-                packets = [self._corrupt(p, codec.header_bytes or 0, call.rng) for p in sent]
+                packets = [self._corrupt(p, codec.header_bytes or 0, chain.rng) for p in sent]
                 corrupted[:] = [a != b for a, b in zip(sent, packets, strict=True)]
             return [None if gone else packet for packet, gone in zip(packets, lost, strict=True)]
 
         pcm = np.clip(scaled, -FULL_SCALE, FULL_SCALE - 1).astype(np.int16)
         with ExitStack() as cleanup:
-            decoded = codec.run(Job(pcm, call.rate_hz, frame, self.kbps, self.dtx, link, cleanup))
-        call.signal = decoded[delay : delay + size].astype(np.float32) / gain
+            decoded = codec.run(Job(pcm, chain.rate_hz, frame, self.kbps, self.dtx, link, cleanup))
+        chain.signal = decoded[delay : delay + size].astype(np.float32) / gain
         for name, frames in ("erased", lost), ("bit_errors", corrupted):
             # The delay leaves a codec frame across two of ours; it counts in the nearer.
             samples = frames.repeat(frame)[delay : delay + size]
-            call.marks[name] |= call.frames(samples)[:, call.frame_size // 2]
+            chain.marks[name] |= chain.frames(samples)[:, chain.frame_size // 2]
 
     def _corrupt(self, packet: bytes, header_bytes: int, rng: np.random.Generator) -> bytes:
         flips = rng.random(8 * len(packet)) < self.bit_error_rate

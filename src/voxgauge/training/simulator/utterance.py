@@ -7,7 +7,7 @@ from scipy import ndimage
 
 from voxgauge import _core
 from voxgauge.training.simulator import spectra
-from voxgauge.training.simulator.call import FRAMES_PER_S, WIDE_HZ, Mask, Signal, amplitude
+from voxgauge.training.simulator.chain import FRAMES_PER_S, WIDE_HZ, Mask, Signal, amplitude
 from voxgauge.training.simulator.sources import Speaker, load
 
 FRAME = WIDE_HZ // FRAMES_PER_S

@@ -1,0 +1,1 @@
+"""The shipped weights, and the format of a model file."""

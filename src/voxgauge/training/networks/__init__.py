@@ -1,0 +1,1 @@
+"""The layers, optimisers and augmentation that the trained networks share."""
