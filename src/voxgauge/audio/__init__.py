@@ -1,16 +1,32 @@
-"""Finds audio files and reads them, in blocks."""
+"""Finds audio files, and reads each as a recording of parties on one clock."""
 
+from voxgauge.audio.arrays import filled, read_mono, read_parties
 from voxgauge.audio.decoded import Audio
 from voxgauge.audio.folders import find_audio
-from voxgauge.audio.opening import Source, first_channel, open_audio, read_mono
+from voxgauge.audio.opening import Source, first_channel, open_audio
 from voxgauge.audio.raw import RawForm
+from voxgauge.audio.recording import End, Gap, Missing, Party, Piece, Pieces, Recording, Samples
+from voxgauge.audio.sources import is_capture, open_recording, open_source
 
 __all__ = [
     "Audio",
+    "End",
+    "Gap",
+    "Missing",
+    "Party",
+    "Piece",
+    "Pieces",
     "RawForm",
+    "Recording",
+    "Samples",
     "Source",
+    "filled",
     "find_audio",
     "first_channel",
+    "is_capture",
     "open_audio",
+    "open_recording",
+    "open_source",
     "read_mono",
+    "read_parties",
 ]

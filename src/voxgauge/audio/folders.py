@@ -1,7 +1,7 @@
 """Finds the audio files in a folder."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from voxgauge.audio.raw import SUFFIX_FORMS, VAGUE_SUFFIXES
@@ -10,10 +10,23 @@ SUFFIXES = frozenset(
     ".3ga .3gp .aac .aif .aifc .aiff .amr .au .awb .caf .flac .m4a .mka .mp3 .mp4 .nist .oga .ogg "
     ".opus .rf64 .sph .spx .w64 .wav .wav49 .wave .weba .webm .wma".split()
 ).union(SUFFIX_FORMS, VAGUE_SUFFIXES)
+CAPTURE_ENDINGS = (".pcap", ".pcapng", ".cap", ".pcap.gz", ".pcapng.gz", ".cap.gz")
 
 
-def walk(folder: str, _above: frozenset[str] = frozenset()) -> Iterator[str | OSError]:
-    """As `find_audio`, with an error in the place of each folder that cannot be listed."""
+def _is_audio(name: str) -> bool:
+    return os.path.splitext(name)[1].lower() in SUFFIXES
+
+
+def walk(
+    folder: str,
+    passed_over: Callable[[str], object] | None = None,
+    _above: frozenset[str] = frozenset(),
+) -> Iterator[str | OSError]:
+    """The audio files and captures in and under a folder, in order of name.
+
+    An error takes the place of each folder that cannot be listed. `passed_over` is given the path
+    of every other file, but for hidden ones.
+    """
     if (real := os.path.realpath(folder)) in _above:  # A link back up would repeat everything.
         return
     try:
@@ -25,13 +38,15 @@ def walk(folder: str, _above: frozenset[str] = frozenset()) -> Iterator[str | OS
         if name.startswith("."):
             continue
         path = name if folder == os.curdir else os.path.join(folder, name)
-        is_audio = os.path.splitext(name)[1].lower() in SUFFIXES
-        if is_audio and os.path.isfile(path):
+        is_wanted = _is_audio(name) or name.lower().endswith(CAPTURE_ENDINGS)
+        if is_wanted and os.path.isfile(path):
             yield path
         elif os.path.isdir(path):
-            yield from walk(path, _above | {real})
-        elif is_audio and not os.path.exists(path):  # A broken link is reported; a FIFO would hang.
-            yield path
+            yield from walk(path, passed_over, _above | {real})
+        elif is_wanted and not os.path.exists(path):
+            yield path  # A broken link is reported. A FIFO is not, since reading it would hang.
+        elif passed_over:
+            passed_over(path)
 
 
 def find_audio(folder: Path) -> Iterator[Path]:
@@ -39,4 +54,5 @@ def find_audio(folder: Path) -> Iterator[Path]:
     for found in walk(str(folder)):
         if isinstance(found, OSError):
             raise found
-        yield Path(found)
+        if _is_audio(found):
+            yield Path(found)

@@ -149,9 +149,3 @@ def open_audio(source: Source, raw: RawForm | None = None) -> Iterator[Audio]:
 def first_channel(file: Audio) -> Block:
     blocks = [block[:, 0].copy() for block in file.blocks]
     return np.concatenate([np.zeros(0, np.float32), *blocks])
-
-
-def read_mono(source: Source) -> tuple[Block, int]:
-    """The whole of a file's first channel, and its rate."""
-    with open_audio(source) as file:
-        return first_channel(file), file.samplerate
