@@ -28,11 +28,11 @@ class HostedModel : public Model {
 
   std::vector<std::string> parameter_names() const override { return names_; }
 
-  Rating rate(const Speech& audio, Scale) const override {
+  Assessment rate(const Speech& audio, Scale) const override {
     const scratch::Scope on_the_heap(false);  // Python may keep what it gets from the core.
     const std::span<const float> window = audio.samples;
     const dsp::VoiceActivity activity(window);
-    Rating rating{activity.speech_s(), 0, deviation_};
+    Assessment rating{activity.speech_s(), 0, deviation_};
     if (activity.active_frames == 0) return rating;
 
     const py::gil_scoped_acquire held;

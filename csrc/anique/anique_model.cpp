@@ -27,7 +27,7 @@ double AniqueModel::mute_distortion(std::span<const Mute> mutes, double duration
   return sum;
 }
 
-Rating AniqueModel::rate(const Speech& speech, Scale) const {
+Assessment AniqueModel::rate(const Speech& speech, Scale) const {
   const Scratch<float> heard = as_heard(speech.samples);
   const Articulation articulation(heard);
   const Scratch<float> logits = frame_network_(articulation.features);

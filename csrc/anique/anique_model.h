@@ -14,7 +14,7 @@ class AniqueModel : public Model {
   std::vector<std::string> parameter_names() const override {
     return {"frame_distortion", "mute_distortion", "non_speech_distortion"};
   }
-  Rating rate(const Speech& speech, Scale) const override;
+  Assessment rate(const Speech& speech, Scale) const override;
 
   const MuteDetector& mute_detector() const { return mute_detector_; }
 

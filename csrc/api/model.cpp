@@ -45,16 +45,17 @@ std::vector<std::byte> read_file(const std::string& path) {
   return bytes;
 }
 
-// The stages build their tables when first used. Rating a few bursts of buzz takes every one of
+// The stages build their tables when first used. Assessment a few bursts of buzz takes every one of
 // them past that, so that no push has to.
 void rehearse(const Model& model) {
+  if (model.trunk()) return;
   const int rate_hz = model.rate_hz();
   std::vector<float> buzz(rate_hz / 2);
   for (int n = 0; n < std::ssize(buzz); ++n) {
     const bool on = n / (rate_hz / 6) == 1;
     buzz[n] = on * (3.f * (n % 64) / 64 - 1.5f);
   }
-  model.rate({{buzz, rate_hz}, {1, 1}}, model.scales().front());
+  model.rate(Speech{{buzz, rate_hz}, {1, 1}}, model.scales().front());
 }
 
 template <class Read>

@@ -56,7 +56,7 @@ std::unique_ptr<voxgauge_stream> create(const voxgauge_model* handle,
   const auto& model = checked(handle).model;
   const voxgauge_options& options =
       sized(given, kLeastOptions, "the options struct", "VOXGAUGE_OPTIONS");
-  if (options.scale < 0 || options.scale > VOXGAUGE_CALIBRATED) {
+  if (options.scale < 0 || options.scale > VOXGAUGE_FULLBAND) {
     throw Error(Error::Kind::kArgument, "there is no scale " + std::to_string(options.scale));
   }
   const Scale scale = options.scale ? Scale(options.scale - 1) : model->scales().front();

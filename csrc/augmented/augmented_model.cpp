@@ -12,7 +12,7 @@ AugmentedModel::AugmentedModel(const ModelFile& file)
       regressor_(load_regressor(file, predistortion_.outputs())),
       deviation_(file.number("deviation")) {}
 
-Rating AugmentedModel::rate(const Speech& speech, Scale) const {
+Assessment AugmentedModel::rate(const Speech& speech, Scale) const {
   const Features features = extract_features(analyser_, speech.samples, speech.level);
   Scratch<float> inputs(predistortion_.outputs());
   predistortion_.apply(features.values.data(), inputs.data());

@@ -13,7 +13,7 @@ class AugmentedModel : public Model {
   explicit AugmentedModel(const ModelFile& file);
 
   std::vector<std::string> parameter_names() const override { return feature_names(); }
-  Rating rate(const Speech& speech, Scale) const override;
+  Assessment rate(const Speech& speech, Scale) const override;
 
  private:
   p563::Analyser analyser_;

@@ -46,7 +46,7 @@ std::vector<std::string> HmmModel::class_names() const {
   return {kClassNames.begin(), kClassNames.end()};
 }
 
-Rating HmmModel::rate(const Speech& speech, Scale) const {
+Assessment HmmModel::rate(const Speech& speech, Scale) const {
   const std::size_t dimensions = features_.dimensions();
   Scratch<float> frames = features_(speech.samples);
   for (std::size_t i = 0; i < frames.size(); i += dimensions) {
@@ -62,7 +62,7 @@ Rating HmmModel::rate(const Speech& speech, Scale) const {
   double total = 0;
   for (double& share : shares) total += share = std::exp(share - most);
 
-  Rating rating{dsp::VoiceActivity(speech.samples).speech_s(), 0, deviation_};
+  Assessment rating{dsp::VoiceActivity(speech.samples).speech_s(), 0, deviation_};
   for (std::size_t i = 0; i < classes_.size(); ++i) {
     rating.classes[classes_[i].index] = shares[i] / total;
     rating.mos += shares[i] / total * classes_[i].mos;

@@ -13,7 +13,7 @@ class HmmModel : public Model {
   explicit HmmModel(const ModelFile& file);
 
   std::vector<std::string> class_names() const override;
-  Rating rate(const Speech& speech, Scale) const override;
+  Assessment rate(const Speech& speech, Scale) const override;
 
  private:
   struct QualityClass {

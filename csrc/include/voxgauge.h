@@ -87,7 +87,8 @@ typedef enum voxgauge_scale {
   VOXGAUGE_DEFAULT_SCALE = 0, /* The model's own: wideband for "neural", else narrowband. */
   VOXGAUGE_WIDEBAND,          /* Clean speech is about 4.5, and loses for a telephone's band. */
   VOXGAUGE_NARROWBAND,        /* Clean G.711 is about 4.3. */
-  VOXGAUGE_CALIBRATED         /* That of the ratings which the model was calibrated on. */
+  VOXGAUGE_CALIBRATED,        /* That of the ratings which the model was calibrated on. */
+  VOXGAUGE_FULLBAND           /* As in a test with full-band speech, where wideband loses too. */
 } voxgauge_scale;
 
 typedef enum voxgauge_cause_kind {

@@ -17,7 +17,7 @@ CalibratedModel::CalibratedModel(const ModelFile& file, std::shared_ptr<const Mo
           "has a calibration that does not fit it");
 }
 
-Estimate CalibratedModel::estimate(const Rating& rating) const {
+Estimate CalibratedModel::estimate(const Assessment& rating) const {
   const double place = std::clamp((rating.mos - 1) / 4, 0.0, 1.0) * (curve_.size() - 1);
   const std::size_t below = std::min<std::size_t>(place, curve_.size() - 2);
   return Estimate::around(std::lerp(curve_[below], curve_[below + 1], place - below), deviation_,

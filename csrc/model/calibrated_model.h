@@ -15,13 +15,17 @@ class CalibratedModel : public Model {
   std::vector<Scale> scales() const override { return {Scale::kCalibrated}; }
   std::vector<std::string> parameter_names() const override { return base_->parameter_names(); }
   std::vector<std::string> class_names() const override { return base_->class_names(); }
-  Rating rate(const Speech& speech, Scale) const override {
+  Assessment rate(const Speech& speech, Scale) const override {
     return base_->rate(speech, base_scale_);
+  }
+  const neural::Trunk* trunk() const override { return base_->trunk(); }
+  Assessment rate(const StepSums& sums, Scale) const override {
+    return base_->rate(sums, base_scale_);
   }
   std::vector<std::string> flags(double duration_s, const dsp::SpeechLevel& level) const override {
     return base_->flags(duration_s, level);
   }
-  Estimate estimate(const Rating& rating) const override;
+  Estimate estimate(const Assessment& rating) const override;
 
  private:
   std::shared_ptr<const Model> base_;

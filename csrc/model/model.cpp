@@ -7,7 +7,7 @@
 namespace voxgauge {
 namespace {
 
-constexpr std::array kScaleNames = {"wideband", "narrowband", "calibrated"};
+constexpr std::array kScaleNames = {"wideband", "narrowband", "calibrated", "fullband"};
 
 }  // namespace
 
@@ -18,6 +18,14 @@ Scale scale_named(const std::string& name) {
   if (found == kScaleNames.end())
     throw Error(Error::Kind::kArgument, "there is no scale named '" + name + "'");
   return Scale(found - kScaleNames.begin());
+}
+
+Assessment Model::rate(const Speech&, Scale) const {
+  throw Error(Error::Kind::kModel, id() + " rates steps, not windows");
+}
+
+Assessment Model::rate(const StepSums&, Scale) const {
+  throw Error(Error::Kind::kModel, id() + " rates windows, not steps");
 }
 
 Estimate Estimate::around(double mos, double deviation, double lowest, double highest) {

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <bitset>
+#include <cmath>
 #include <memory>
 #include <span>
 #include <string>
@@ -13,7 +14,12 @@
 
 namespace voxgauge {
 
-enum class Scale { kWideband, kNarrowband, kCalibrated };
+struct StepSums;
+namespace neural {
+class Trunk;
+}
+
+enum class Scale { kWideband, kNarrowband, kCalibrated, kFullband };
 
 const char* name_of(Scale scale);
 // Throws if there is no such scale.
@@ -28,11 +34,12 @@ struct Speech : dsp::Audio {
   dsp::SpeechLevel level;  // What it had before.
 };
 
-struct Rating {
+// What a model makes of a span of speech.
+struct Assessment {
   static constexpr int kStepMs = 40;
   double speech_s = 0;  // Zero if there was nothing to measure, and then the rest means nothing.
   double mos = 0;
-  double deviation = 0;  // Standard deviation of a listening test's MOS around `mos`.
+  double deviation = 0;         // Standard deviation of a listening test's MOS around `mos`.
   // The values of the model's parameter_names(), and the weight of each of its class_names().
   std::array<float, 319> parameters{};
   std::array<float, 16> classes{};
@@ -40,7 +47,10 @@ struct Rating {
   // concealed a loss. Step t is centred on t * kStepMs.
   std::array<float, kCauseNames.size()> costs{};
   std::bitset<320> concealed{};
+  double sig = NAN, bak = NAN;  // P.835's ratings of the speech and of the background.
 };
+
+using Rating = Assessment;
 
 // A score as users get it, with its 90 % prediction interval.
 struct Estimate {
@@ -64,10 +74,14 @@ class Model {
   virtual std::vector<std::string> parameter_names() const { return {}; }
   virtual std::vector<std::string> class_names() const { return {}; }
 
-  virtual Rating rate(const Speech& speech, Scale scale) const = 0;
+  // A model rates either windows of audio or, if it has a trunk, the sums over a span's steps. It
+  // overrides the one that applies. The sums have a weight above zero.
+  virtual const neural::Trunk* trunk() const { return nullptr; }
+  virtual Assessment rate(const Speech& speech, Scale scale) const;
+  virtual Assessment rate(const StepSums& sums, Scale scale) const;
 
   // Of a window, or of pooled windows.
-  virtual Estimate estimate(const Rating& rating) const {
+  virtual Estimate estimate(const Assessment& rating) const {
     return Estimate::around(rating.mos, rating.deviation, 1, 5);
   }
 

@@ -41,11 +41,11 @@ std::vector<std::string> P563Model::class_names() const {
   return {kClassNames.begin(), kClassNames.end()};
 }
 
-Rating P563Model::rate(const Speech& speech, Scale) const {
+Assessment P563Model::rate(const Speech& speech, Scale) const {
   const Analysis a = analyser_.analyse(speech.samples, speech.level);
   const double mos =
       class_weight_ * class_maps_[a.distortion_class](a.parameters) + overall_(a.parameters);
-  Rating rating{a.speech_s, mos, deviation_};
+  Assessment rating{a.speech_s, mos, deviation_};
   std::ranges::copy(a.parameters, rating.parameters.begin());
   rating.classes[a.distortion_class] = 1;
   return rating;

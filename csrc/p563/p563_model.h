@@ -27,7 +27,7 @@ class P563Model : public Model {
 
   std::vector<std::string> parameter_names() const override;
   std::vector<std::string> class_names() const override;
-  Rating rate(const Speech& speech, Scale) const override;
+  Assessment rate(const Speech& speech, Scale) const override;
   std::vector<std::string> flags(double duration_s, const dsp::SpeechLevel& level) const override;
 
  private:

@@ -90,7 +90,7 @@ Verdict Judge::operator()(dsp::Audio window, double start_s) const {
   return verdict;
 }
 
-Rating Judge::rate(const Conversation& conversation) const {
+Assessment Judge::rate(const Conversation& conversation) const {
   Speech speech{conversation.normalised(), conversation.level()};
   Scratch<float> narrow;
   if (speech.rate_hz > model_->rate_hz()) {
@@ -100,7 +100,7 @@ Rating Judge::rate(const Conversation& conversation) const {
     level.power *= speech.level.power;
     speech = {{narrow, dsp::kTelephoneRateHz}, level};
   }
-  Rating rating = model_->rate(speech, options_.scale);
+  Assessment rating = model_->rate(speech, options_.scale);
   if (!std::isfinite(rating.mos + rating.deviation + rating.speech_s)) {
     throw Error(Error::Kind::kModel, "the model's weights overflow");
   }
@@ -126,7 +126,7 @@ void Judge::measure(const Conversation& conversation, Verdict& verdict) const {
   const auto& concealed = verdict.score.rating.concealed;
   for (const dsp::Run run :
        dsp::runs_where(concealed.size(), [&](int t) { return concealed[t]; })) {
-    const auto edge_ms = [](int t) { return t * Rating::kStepMs - Rating::kStepMs / 2; };
+    const auto edge_ms = [](int t) { return t * Assessment::kStepMs - Assessment::kStepMs / 2; };
     mark(conversation, {edge_ms(run.start), edge_ms(run.end)}, Event::kConcealedLoss,
          verdict.events);
   }

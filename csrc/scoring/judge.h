@@ -33,7 +33,7 @@ class Judge {
  private:
   struct Instruments;
 
-  Rating rate(const inspection::Conversation& conversation) const;
+  Assessment rate(const inspection::Conversation& conversation) const;
   void measure(const inspection::Conversation& conversation, Verdict& verdict) const;
 
   std::shared_ptr<const Model> model_;

@@ -9,7 +9,7 @@ void Pool::add(const Score& window) {
   if (window.status > status_) return;
   if (window.status < status_) status_ = window.status, sums_ = {};
 
-  const Rating& rating = window.rating;
+  const Assessment& rating = window.rating;
   const Measures& measures = window.measures;
   const double duration_s = window.end_s - window.start_s, weight = rating.speech_s;
   sums_.active_s += measures.level.activity * duration_s;

@@ -20,8 +20,8 @@ class Pool {
   struct Sums {
     double speech_s = 0, mos = 0, deviation = 0, active_s = 0, energy = 0;
     double speech_power = 0, noise_power = 0, bandwidth_hz = 0, clipped_s = 0, srmr = 0;
-    std::array<double, std::tuple_size_v<decltype(Rating::parameters)>> parameters{};
-    std::array<double, std::tuple_size_v<decltype(Rating::classes)>> classes{};
+    std::array<double, std::tuple_size_v<decltype(Assessment::parameters)>> parameters{};
+    std::array<double, std::tuple_size_v<decltype(Assessment::classes)>> classes{};
     std::array<double, kCauseNames.size()> costs{};
   };
 

@@ -29,7 +29,7 @@ struct Score {
   Status status = Status::kNoSpeech;
   Measures measures;
   // These hold only if the status is kOk.
-  Rating rating;
+  Assessment rating;
   Estimate estimate;
   Stretch worst;
 

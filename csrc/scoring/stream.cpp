@@ -10,7 +10,8 @@ namespace {
 constexpr std::size_t kWindowS = 8, kShortestTailS = 4;
 constexpr std::size_t kBlock = dsp::Resampler::kMaxInput;
 static_assert(inspection::DropoutFinder::kLookaheadMs <= 1000 * kShortestTailS);
-static_assert(1000 * (kWindowS + kShortestTailS) / Rating::kStepMs < Rating().concealed.size());
+static_assert(1000 * (kWindowS + kShortestTailS) / Assessment::kStepMs <
+              Assessment().concealed.size());
 
 }  // namespace
 

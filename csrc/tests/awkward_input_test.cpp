@@ -42,7 +42,8 @@ void test_the_method(const Model& model) {
       std::vector<float> window = generate(seconds, model.rate_hz(), source);
       const dsp::SpeechLevel level = dsp::speech_level(window, model.rate_hz());
       dsp::normalise(window, level, window.data());
-      const Rating rating = model.rate({{window, model.rate_hz()}, level}, Scale::kNarrowband);
+      const Assessment rating =
+          model.rate(Speech{{window, model.rate_hz()}, level}, Scale::kNarrowband);
       const auto finite = [](float value) { return std::isfinite(value); };
       check(finite(rating.mos) && std::ranges::all_of(rating.parameters, finite), "all is finite");
     }

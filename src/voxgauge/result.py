@@ -7,7 +7,7 @@ from typing import Literal, get_args
 from voxgauge._core import is_one_way
 
 Status = Literal["ok", "too_short", "not_speech", "no_speech"]  # In order of precedence.
-Scale = Literal["wideband", "narrowband", "calibrated"]
+Scale = Literal["wideband", "narrowband", "calibrated", "fullband"]
 SCALES: tuple[Scale, ...] = get_args(Scale)
 
 EventKind = Literal["mute", "dead_air", "concealed_loss", "clipping", "tone", "music"]
