@@ -1,5 +1,6 @@
 """The `voxgauge` command."""
 
+import os
 from importlib import import_module
 from typing import Any
 
@@ -9,6 +10,15 @@ import voxgauge
 from voxgauge.tables.rows import printable
 
 COMMANDS = ("score", "report", "features", "evaluate", "calibrate", "simulate", "train")
+INTERRUPTED = 130  # As a shell reports a program that Ctrl-C ended.
+
+
+def _plug_closed_streams() -> None:
+    """A daemon may start us without them. The next file opened would then take a stream's number,
+    and receive whatever a library prints."""
+    while (descriptor := os.open(os.devnull, os.O_RDWR)) <= 2:
+        os.set_inheritable(descriptor, True)
+    os.close(descriptor)
 
 
 class _Commands(click.Group):
@@ -21,8 +31,12 @@ class _Commands(click.Group):
         return getattr(import_module(f"{__name__}.{name}"), name) if name in COMMANDS else None
 
     def invoke(self, ctx: click.Context) -> Any:
+        _plug_closed_streams()
         try:
             return super().invoke(ctx)
+        except KeyboardInterrupt as interruption:
+            click.echo("; ".join(["\nInterrupted", *map(str, interruption.args)]), err=True)
+            ctx.exit(INTERRUPTED)
         except BrokenPipeError:  # Click ends quietly on this.
             raise
         except (voxgauge.Error, OSError) as error:

@@ -1,24 +1,29 @@
 """Options and checks that several subcommands share."""
 
+import itertools
 import math
 import re
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
 import click
 
+from voxgauge import models
 from voxgauge.audio.raw import ENCODINGS
+from voxgauge.batch.cores import all_cores
 from voxgauge.batch.output import Output
-from voxgauge.batch.workers import all_cores
 from voxgauge.errors import UsageError
 from voxgauge.errors import extra as extra
 from voxgauge.evaluation.ratings import ACR_LIMITS
 from voxgauge.model import DEFAULT_METHOD, SHIPPED
 from voxgauge.models.devices import DEVICES
 from voxgauge.result import SCALES
+from voxgauge.tables.writing import Input, check_not_read
+from voxgauge.tables.writing import is_plain_file as is_plain_file
 
+SHIPPED_MODELS = Path(models.__file__).parent
 FILE = click.Path(dir_okay=False, path_type=Path)
 FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 
@@ -76,6 +81,9 @@ channels = click.option("--channels", type=int, metavar="N", help="With --raw.  
 def _check_id(_: click.Context, __: click.Parameter, value: str | None) -> str | None:
     if value is not None and not re.fullmatch(r"\w[\w.-]*", value, re.ASCII):
         raise click.BadParameter("use letters and digits, with '.', '-' or '_' inside")
+    # Results name their model only by its id, so one that is or may be shipped cannot be borrowed.
+    if value and re.fullmatch(rf"({'|'.join(SHIPPED)}|screen)-\d{{1,3}}", value, re.IGNORECASE):
+        raise click.BadParameter(f"ids such as {value} are kept for the shipped models")
     return value
 
 
@@ -110,19 +118,15 @@ model_id = click.option(
 )
 
 
-def check_output(path: Path, may_overwrite: bool, flags: str = "--overwrite") -> None:
-    """Fails before the work, not after it."""
+def check_output(
+    path: Path, may_overwrite: bool, flags: str = "--overwrite", *, reads: Iterable[Input] = ()
+) -> None:
+    """Fails before the work, not after it. `reads` are the files that the command will read."""
+    check_not_read(path, itertools.chain(reads, SHIPPED_MODELS.glob("*.vgm")))
     if path.is_file() and not may_overwrite:
         raise UsageError(f"{path} exists; choose another name, or add {flags}")
     if not path.parent.is_dir():
         raise UsageError(f"{path} cannot be written: there is no folder {path.parent}")
-
-
-def is_plain_file(output: Path | None) -> bool:
-    """Whether it is one, or will be: not standard output, a pipe or a device."""
-    if output is None or output.parts[:3] in (("/", "dev", "stdout"), ("/", "dev", "fd")):
-        return False
-    return output.is_file() or not output.exists()
 
 
 @contextmanager

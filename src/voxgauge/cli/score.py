@@ -21,7 +21,6 @@ from voxgauge.tables.formats import FORMATS, Format
 from voxgauge.tables.rows import rows_of
 
 SUFFIX_FORMATS = {".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "jsonl", ".txt": "table"}
-INTERRUPTED = 130
 
 
 def _lines(form: Format, outcome: Outcome) -> bytes:
@@ -35,16 +34,16 @@ def _in_words(outcome: Outcome) -> bytes:
 @contextmanager
 def _stoppable(output: Path | None, can_resume: bool) -> Iterator[None]:
     """Says how to go on after Ctrl-C or a full disk."""
-    advice = "; to go on, run the same command with --resume" if can_resume else ""
+    advice = ["to go on, run the same command with --resume"] if can_resume else []
     try:
         yield
     except KeyboardInterrupt:
-        click.echo(f"\nInterrupted{advice}", err=True)
-        raise click.exceptions.Exit(INTERRUPTED) from None
+        raise KeyboardInterrupt(*advice) from None
     except BrokenPipeError:
         raise
     except OSError as error:
-        raise Error(f"{output or 'standard output'}: {error.strerror}{advice}") from error
+        problem = f"{output or 'standard output'}: {error.strerror}"
+        raise Error("; ".join([problem, *advice])) from error
 
 
 def _resume(batch: inputs.Batch, workers: Workers, form: Format, path: Path) -> list[str]:
