@@ -16,7 +16,8 @@ from bulk import make_archive, paused_mid_run, wait_until
 
 import voxgauge
 from voxgauge.batch.job import Job
-from voxgauge.batch.workers import TASKS_PER_WORKER, Workers
+from voxgauge.batch.tasks import TASKS_PER_WORKER
+from voxgauge.batch.workers import Workers
 from voxgauge.scoring import Options
 
 

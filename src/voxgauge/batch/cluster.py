@@ -12,7 +12,7 @@ from typing import Any
 import distributed
 
 import voxgauge
-from voxgauge.batch.workers import Done, Work, WorkerDiedError, run_task
+from voxgauge.batch.tasks import Done, Work, WorkerDiedError, run_task
 from voxgauge.errors import Error, UsageError
 
 _COUNT_EVERY_S = 2
@@ -24,7 +24,7 @@ def _load(work: bytes, version: str) -> Any:
     return pickle.loads(work)
 
 
-class ClusterPool:
+class Cluster:
     task_s = 0.5
 
     def __init__(self, work: Work, address: str) -> None:
@@ -65,9 +65,9 @@ class ClusterPool:
             self._next_count = time.monotonic() + _COUNT_EVERY_S
         return self._size
 
-    def submit(self, files: Sequence[str]) -> Callable[[], Done]:
+    def submit(self, items: Sequence[Any]) -> Callable[[], Done]:
         with self._connection():
-            future = self._client.submit(run_task, self._work, files, key=next(self._keys))
+            future = self._client.submit(run_task, self._work, items, key=next(self._keys))
 
         def wait() -> Done:
             with self._connection():
