@@ -98,3 +98,17 @@ def test_a_silent_file_is_left_out_and_a_missing_one_stops_the_run(cli, evaluate
 def test_the_plot_has_a_panel_for_each_predictor_and_level(cli, table):
     cli("evaluate", table, "--method=neural", "--column=snr", "--plot", table.with_name("p.svg"))
     assert table.with_name("p.svg").read_text().count('id="axes_') == 4
+
+
+def test_votes_on_another_scale_get_error_bands_and_intervals_of_their_own(cli, tmp_path):
+    rows = [f"{n}.wav,{who},{10 * n + who},{10 * n + 8}" for n in range(8) for who in (0, 2, 4)]
+    table = tmp_path / "votes.csv"
+    table.write_text("\n".join(["clip,listener,points,guess", *rows, "8.wav,0,82,88"]))
+    options = "--column=guess", "--file-column=clip", "--mos-column=points", "--format=json"
+    assert "--range LOW HIGH" in cli("evaluate", table, *options).stderr
+    run = cli("evaluate", table, *options, "--range", 0, 100)
+    assert "25 votes on 9 files; columns used: file from 'clip'" in run.stderr
+    figures = json.loads(run.stdout)["evaluations"][0]["per_file"]["unmapped"]
+    assert figures["error_shares"] == dict.fromkeys(["6.25", "12.5", "18.75", "25", "31.25"], 1)
+    outside = [6 - stats.t.ppf(0.975, 2) * 2 / 3**0.5] * 8 + [6 - 1.96 * 2]
+    assert figures["rmse_star"] == pytest.approx(np.sqrt(np.mean(np.square(outside))))

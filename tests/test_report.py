@@ -229,7 +229,7 @@ def test_a_table_saved_again_from_a_spreadsheet_gives_the_same_page(report):
         ("csv", b"no_speech", b"fine", "line 6: the status is 'fine'"),
         ("csv", b"model", b"maker", "'scale' and 'model'"),
         ("jsonl", b'"fingerprint": null}', b'"finger', "line 1: it is not one whole JSON object"),
-        ("jsonl", b'"scale"', b'"size"', "line 1: it does not have the columns"),
+        ("jsonl", b'"scale"', b'"size"', "line 1: the scale is ''"),
     ],
 )
 def test_a_spoilt_table_is_refused_with_its_line(cli, report, form, old, new, words):

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from voxgauge.cli import options
-from voxgauge.evaluation.ratings import read_ratings
+from voxgauge.cli.ratings import column_options, load_ratings
 from voxgauge.model import resolve_model, resolve_scale
 from voxgauge.result import Scale
 
@@ -17,6 +17,7 @@ from voxgauge.result import Scale
 @options.model
 @options.audio
 @options.limits
+@column_options
 @options.model_output
 @options.overwrite
 @options.model_id
@@ -30,6 +31,7 @@ def calibrate(
     output: Path,
     overwrite: bool,
     model_id: str | None,
+    **headings: str | None,
 ) -> None:
     """Map a model's scores onto the scale of your own ratings.
 
@@ -41,8 +43,7 @@ def calibrate(
 
     options.check_output(output, overwrite)
     base = resolve_model(method, model)
-    data, sample = calibrate(
-        read_ratings(table, audio, limits), base, resolve_scale(scale, base), limits, model_id
-    )
+    ratings = load_ratings(table, audio, limits, **headings)
+    data, sample = calibrate(ratings, base, resolve_scale(scale, base), limits, model_id)
     output.write_bytes(data)
-    click.echo(describe(evaluate(sample)))
+    click.echo(describe(evaluate(sample, limits)))

@@ -7,8 +7,9 @@ from pathlib import Path
 import click
 
 from voxgauge.cli import options
+from voxgauge.cli.ratings import column_options, load_ratings
 from voxgauge.errors import UsageError
-from voxgauge.evaluation.ratings import read_predictions, read_ratings
+from voxgauge.evaluation.ratings import read_predictions
 from voxgauge.model import SHIPPED, resolve_model, resolve_scale
 from voxgauge.result import Scale
 
@@ -38,6 +39,7 @@ PLOT_SUFFIXES = (".png", ".svg", ".pdf")
 @options.scale
 @options.audio
 @options.limits
+@column_options
 @click.option("--format", "format_name", type=click.Choice(["table", "json"]), default="table")
 @click.option("--plot", type=options.FILE, help="Write scatter plots to this PNG, SVG or PDF file.")
 @options.overwrite
@@ -53,12 +55,14 @@ def evaluate(
     format_name: str,
     plot: Path | None,
     overwrite: bool,
+    **headings: str | None,
 ) -> None:
     """Measure agreement with listeners' ratings, in the manner of ITU-T P.1401.
 
     The table needs the columns `file` and `mos`, and may have `condition`, `dataset`, and `votes`
-    with `std`, or `ci95`. Repeat --method, --model and --column to compare: the first, in that
-    order, is tested against each of the others.
+    with `std`, or `ci95`. With a `listener` column, each row is one vote. It may be a workbook.
+    Repeat --method, --model and --column to compare: the first, in that order, is tested against
+    each of the others.
     """
     from voxgauge.evaluation import report, text
 
@@ -72,17 +76,20 @@ def evaluate(
             from voxgauge.evaluation.plot import plot as draw
     loaded = [resolve_model(m, None) for m in methods] + [resolve_model(None, m) for m in models]
     loaded = loaded or ([] if columns else [resolve_model(None, None)])
-    ratings = read_ratings(table, audio, limits)
+    ratings = load_ratings(table, audio, limits, **headings)
     ready = [
         report.Predictions(
-            c, read_predictions(columns_from or table, c, ratings, audio or table.parent)
+            c,
+            read_predictions(
+                columns_from or table, c, ratings, audio or table.parent, headings["file_column"]
+            ),
         )
         for c in columns
     ]
     scales = [resolve_scale(scale, model) for model in loaded]
     scored = [report.predict(ratings, model, s) for model, s in zip(loaded, scales, strict=True)]
     sample = report.Sample.of(ratings, scored + ready)
-    result = report.evaluate(sample)
+    result = report.evaluate(sample, limits)
     click.echo(
         json.dumps(asdict(result), indent=2) if format_name == "json" else text.describe(result)
     )

@@ -1,14 +1,17 @@
 """Sets predictions against a listening test, per file and per condition, unmapped and mapped."""
 
 from collections.abc import Hashable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
 
+from voxgauge.batch.workers import all_cores
 from voxgauge.errors import TableError
 from voxgauge.evaluation.mapping import COEFFICIENTS, Array, fit_monotone_cubic
-from voxgauge.evaluation.ratings import Rating
+from voxgauge.evaluation.ratings import ACR_LIMITS, Rating
 from voxgauge.evaluation.statistics import (
+    Z95,
     Agreement,
     Interval,
     Significance,
@@ -31,8 +34,13 @@ class Predictions:
 
 def predict(ratings: Sequence[Rating], model: Model, scale: Scale | None = None) -> Predictions:
     """Scores every file. One that cannot be read is an error, since the figures would mislead."""
-    results = (score(rating.file, model=model, scale=scale) for rating in ratings)
-    values = [r.status if r.mos is None else r.mos for r in results]
+
+    def value_of(rating: Rating) -> float | str:
+        result = score(rating.file, model=model, scale=scale)
+        return result.status if result.mos is None else result.mos
+
+    with ThreadPoolExecutor(all_cores()) as threads:
+        values = list(threads.map(value_of, ratings))
     return Predictions(f"{model.id} ({scale or model.scales[0]})", values)
 
 
@@ -71,22 +79,29 @@ def _conditions(ratings: Sequence[Rating]) -> Array | None:
     return _numbered((r.dataset, r.condition) for r in ratings)
 
 
-def _points(ratings: Sequence[Rating], scores: Array, groups: Array) -> Points:
+def _intervals(ratings: Sequence[Rating], groups: Array) -> Array | None:
     """A group's interval comes from the spread of all its votes around their own files' means."""
-    intervals = None
-    sizes = np.bincount(groups)
-    if ratings[0].ci95 is not None:
-        intervals = np.sqrt(np.bincount(groups, [(r.ci95 or 0) ** 2 for r in ratings])) / sizes
-    elif ratings[0].votes is not None and ratings[0].std is not None:
-        votes, std = np.array([(r.votes, r.std) for r in ratings]).T
-        total = np.bincount(groups, votes)
-        intervals = mos_interval(
-            np.sqrt(np.bincount(groups, (votes - 1) * std**2) / (total - 1)), total
-        )
-    datasets = np.zeros(len(sizes), int)
+    if all(r.ci95 is not None for r in ratings):
+        squares = np.bincount(groups, [(r.ci95 or 0) ** 2 for r in ratings])
+        return np.asarray(np.sqrt(squares) / np.bincount(groups))
+    if ratings[0].votes is None or all(r.std is None for r in ratings):
+        return None
+    votes, std = np.array([(r.votes, r.std or 0) for r in ratings]).T
+    total, squares = np.bincount(groups, votes), np.bincount(groups, (votes - 1) * std**2)
+    freedom = np.bincount(groups, votes - 1)
+    # Single votes show no spread, so they are taken to have that of the rest of the test.
+    usual = Z95 * np.sqrt(squares.sum() / freedom.sum() / total)
+    several = np.maximum(total, 2)
+    return np.where(freedom > 0, mos_interval(np.sqrt(squares / (several - 1)), several), usual)
+
+
+def _points(ratings: Sequence[Rating], scores: Array, groups: Array) -> Points:
+    datasets = np.zeros(groups.max() + 1, int)
     datasets[groups] = _numbered(r.dataset for r in ratings)
     mos = np.array([r.mos for r in ratings])
-    return Points(_means(scores, groups), _means(mos, groups), intervals, datasets)
+    return Points(
+        _means(scores, groups), _means(mos, groups), _intervals(ratings, groups), datasets
+    )
 
 
 @dataclass(frozen=True)
@@ -96,11 +111,13 @@ class Figures:
     """After a monotonic cubic fitted to these same points, so it flatters a little."""
 
     @classmethod
-    def of(cls, points: Points) -> "Figures":
+    def of(cls, points: Points, span: float) -> "Figures":
         mapped, fitted = points.mapped(), COEFFICIENTS * int(points.datasets.max() + 1)
         return cls(
-            agreement(points.scores, points.ratings, points.intervals),
-            None if mapped is None else agreement(mapped, points.ratings, points.intervals, fitted),
+            agreement(points.scores, points.ratings, points.intervals, 0, span),
+            None
+            if mapped is None
+            else agreement(mapped, points.ratings, points.intervals, fitted, span),
         )
 
 
@@ -165,12 +182,13 @@ def _compare(a: Figures | None, b: Figures | None) -> Significance | None:
     return significance(a.mapped, b.mapped) if a and b and a.mapped and b.mapped else None
 
 
-def evaluate(sample: Sample) -> Report:
-    evaluations = []
+def evaluate(sample: Sample, limits: tuple[float, float] = ACR_LIMITS) -> Report:
+    """`limits` are the ends of the ratings' scale."""
+    evaluations, span = [], limits[1] - limits[0]
     for index, name in enumerate(sample.names):
         conditions = sample.conditions(index)
-        per_condition = Figures.of(conditions) if conditions else None
-        evaluations.append(Evaluation(name, Figures.of(sample.files(index)), per_condition))
+        per_condition = Figures.of(conditions, span) if conditions else None
+        evaluations.append(Evaluation(name, Figures.of(sample.files(index), span), per_condition))
     groups, mos = _conditions(sample.ratings), np.array([r.mos for r in sample.ratings])
     groups = np.arange(len(mos)) if groups is None else groups
     first = evaluations[0]

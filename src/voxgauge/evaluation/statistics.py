@@ -10,13 +10,14 @@ from voxgauge.evaluation.mapping import Array
 
 Interval = tuple[float, float]
 
-ERROR_LIMITS = (0.25, 0.5, 0.75, 1.0, 1.25)
-_Z95 = 1.96
+ERROR_LIMITS = (0.25, 0.5, 0.75, 1.0, 1.25)  # For ratings from 1 to 5.
+ACR_SPAN = 4.0
+Z95 = 1.96
 
 
 def _quantile(count: Array | int, freedom: Array | int) -> Array:
     """P.1401 takes Student's t for small samples, and the normal from 30 up."""
-    return np.where(np.asarray(count) < 30, stats.t.ppf(0.975, freedom), _Z95)
+    return np.where(np.asarray(count) < 30, stats.t.ppf(0.975, freedom), Z95)
 
 
 def mos_interval(std: Array, votes: Array) -> Array:
@@ -57,12 +58,18 @@ class Agreement:
     outlier_ratio: float | None
     outlier_interval: Interval | None
     error_shares: dict[str, float]
-    """The share of absolute errors under each of ERROR_LIMITS."""
+    """The share of absolute errors under each of ERROR_LIMITS, stretched to the ratings' scale."""
 
 
 def agreement(
-    scores: Array, ratings: Array, intervals: Array | None = None, fitted: int = 0
+    scores: Array,
+    ratings: Array,
+    intervals: Array | None = None,
+    fitted: int = 0,
+    span: float = ACR_SPAN,
 ) -> Agreement:
+    """`span` is the distance between the ends of the ratings' scale."""
+    bands = [limit * span / ACR_SPAN for limit in ERROR_LIMITS]
     count, freedom, errors = len(scores), len(scores) - fitted, np.abs(scores - ratings)
     r = pearson(scores, ratings)
     rmse = math.sqrt(errors @ errors / freedom)
@@ -71,7 +78,7 @@ def agreement(
     if intervals is not None:
         rmse_star = math.sqrt(np.sum(np.maximum(errors - intervals, 0) ** 2) / freedom)
         ratio = float(np.mean(errors > intervals))
-        half = _Z95 * math.sqrt(ratio * (1 - ratio) / count)
+        half = Z95 * math.sqrt(ratio * (1 - ratio) / count)
         ratio_interval = max(0, ratio - half), min(1, ratio + half)
     return Agreement(
         count=count,
@@ -84,7 +91,7 @@ def agreement(
         rmse_star=rmse_star,
         outlier_ratio=ratio,
         outlier_interval=ratio_interval,
-        error_shares={f"{limit:g}": float(np.mean(errors < limit)) for limit in ERROR_LIMITS},
+        error_shares={f"{limit:g}": float(np.mean(errors < limit)) for limit in bands},
     )
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import astuple
 
 from voxgauge.evaluation.report import Difference, Evaluation, Report
-from voxgauge.evaluation.statistics import ERROR_LIMITS, Agreement, Interval
+from voxgauge.evaluation.statistics import Agreement, Interval
 from voxgauge.tables.rows import printable
 
 
@@ -28,7 +28,7 @@ def _column(a: Agreement) -> list[str]:
 
 def _evaluation(e: Evaluation) -> Iterator[str]:
     labels = ["", "", "count", "Pearson", "Spearman", "RMSE", "RMSE*", "outlier ratio"]
-    columns = [labels + [f"errors < {limit:g}" for limit in ERROR_LIMITS]]
+    columns = [labels + [f"errors < {limit}" for limit in e.per_file.unmapped.error_shares]]
     for level, figures in ("per file", e.per_file), ("per condition", e.per_condition):
         for kind in "unmapped", "mapped":
             if figures and (a := getattr(figures, kind)):

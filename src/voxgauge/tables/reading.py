@@ -1,72 +1,29 @@
 """Reads a table as people and spreadsheets save it."""
 
-import csv
-import io
 import itertools
-import json
 import re
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
 from voxgauge.errors import TableError
+from voxgauge.tables.sources import Line, find_source
 
 MAX_TABLE_BYTES = 256 << 20
-MAX_TITLE_LINES = 100
-SEPARATORS = ",;\t|"
+BLOCK_ROWS = 4096
+TABLE_SUFFIXES = (".csv", ".tsv", ".jsonl", ".ndjson", ".parquet", ".xlsx", ".xlsm", ".xls", ".ods")
+FILE_HEADINGS = ("file", "file name", "file path", "path")
+BLANKS = frozenset(("", "na", "n/a", "#n/a", "nan", "null", "none", "-"))
+"""How programs and people write an empty cell, in lower case."""
 
 T = TypeVar("T")
-Line = tuple[int, list[str]]  # Its number, and its cells.
-Headings = Mapping[str, Collection[str]]  # For each column, the headings that it may have.
-
-
-def _read_bytes(path: Path) -> bytes:
-    try:
-        if path.stat().st_size > MAX_TABLE_BYTES:
-            raise TableError(f"it is over {MAX_TABLE_BYTES >> 20} MB")
-        return path.read_bytes()
-    except OSError as error:
-        raise TableError(error.strerror) from error
-
-
-def _text(data: bytes) -> Iterator[str]:
-    """A line at a time, since the whole would take several times the memory."""
-    try:
-        yield from io.TextIOWrapper(io.BytesIO(data), encoding="utf-8-sig")
-    except UnicodeDecodeError as error:
-        raise TableError("it is not UTF-8 text; save it as CSV UTF-8") from error
-
-
-def _lines(data: bytes, separator: str) -> Iterator[Line]:
-    """The lines that hold anything."""
-    # A quote left open would swallow the rest of the table in silence, and this last line with it.
-    end = "\n\0"
-    reader = csv.reader(
-        itertools.chain(_text(data), end), delimiter=separator, skipinitialspace=True
-    )
-    number = 0
-    try:
-        for cells in reader:
-            if cells == ["\0"]:
-                continue
-            if cells and cells[-1].endswith(end):
-                raise TableError(f"line {number + 1}: a quote is opened and never closed")
-            number = reader.line_num
-            if any(stripped := [cell.strip() for cell in cells]):
-                yield number, stripped
-    except csv.Error as error:
-        raise TableError(f"line {reader.line_num}: {error}") from error
+Headings = Mapping[str, Sequence[str]]  # For each column, the headings that it may have.
 
 
 def _word(heading: str) -> str:
-    return re.sub(r"[\W_]", "", heading).lower()
-
-
-def _places(cells: list[str], headings: Headings) -> dict[str, list[int]]:
-    return {
-        name: [i for i, cell in enumerate(cells) if _word(cell) in map(_word, known)]
-        for name, known in headings.items()
-    }
+    return re.sub(r"[\W_]", "", heading).casefold()
 
 
 def _listed(names: Collection[str]) -> str:
@@ -74,74 +31,132 @@ def _listed(names: Collection[str]) -> str:
     return f"the columns {', '.join(most)} and {last}" if most else f"the column {last}"
 
 
-def _find_header(
-    data: bytes, headings: Headings, needed: Collection[str]
-) -> tuple[Line, Iterator[Line]]:
-    """The first line that, under some separator, names the needed columns; and the lines below."""
-    for separator in SEPARATORS:
-        lines = _lines(data, separator)
-        for _, line in zip(range(MAX_TITLE_LINES), lines, strict=False):
-            places = _places(line[1], headings)
-            if all(places[name] for name in needed):
-                return line, lines
-    raise TableError(f"found no header line with {_listed(needed)}")
+def _read_bytes(path: Path) -> bytes:
+    try:
+        with path.open("rb") as file:
+            if path.stat().st_size > MAX_TABLE_BYTES:
+                raise TableError(f"it is over {MAX_TABLE_BYTES >> 20} MB")
+            return file.read()
+    except OSError as error:
+        raise TableError(error.strerror) from error
 
 
-def _rows(
-    data: bytes,
-    headings: Headings,
-    needed: Collection[str],
-    parse: Callable[[int, dict[str, str]], T],
-) -> list[T]:
-    (header_number, header), lines = _find_header(data, headings, needed)
-    found = _places(header, headings)
-    for name, places in found.items():
-        if len(places) > 1:
-            rivals = " and ".join(repr(header[i]) for i in places)
-            raise TableError(f"line {header_number}: {rivals} could each be the {name}; rename one")
-    width = max(i for i, cell in enumerate(header) if cell) + 1
-    present = [(name, places[0]) for name, places in found.items() if places]
-    rows = []
-    for number, cells in lines:
-        if cells == header:  # Left by joining two tables.
-            continue
+@dataclass(frozen=True)
+class Block:
+    """Neighbouring rows, by column. A large table is read far faster this way than by row."""
+
+    unit: str
+    numbers: Sequence[int]
+    cells: dict[str, Sequence[str]]
+
+    def error(self, row: int, message: str) -> TableError:
+        return TableError(f"{self.unit} {self.numbers[row]}: {message}")
+
+    def parsed(self, name: str, parse: Callable[[str], T]) -> list[T]:
+        """`parse` of each cell, called once for each distinct one. An absent column is empty."""
+        if (cells := self.cells.get(name)) is None:
+            return [parse("")] * len(self.numbers)
+        values = {}
+        for cell in dict.fromkeys(cells):
+            try:
+                values[cell] = parse(cell.strip())
+            except TableError as error:
+                raise self.error(cells.index(cell), str(error)) from None
+        return list(map(values.__getitem__, cells))
+
+
+class Table:
+    """Separated values, JSON Lines, Parquet or a workbook. Choose columns, then read it once.
+
+    Letter case, spaces and punctuation in a heading make no difference. Errors name the file and
+    the line.
+    """
+
+    def __init__(self, path: Path, needed: Headings, advice: str = "") -> None:
+        """The header is the first line that has a heading for each of the `needed` columns."""
+        self.path = path
+        self._places: dict[str, int] = {}
+        wanted = [set(map(_word, headings)) for headings in needed.values()]
+
+        def is_header(cells: Sequence[str]) -> bool:
+            words = set(map(_word, cells))
+            return all(words & headings for headings in wanted)
+
+        with self._named_errors():
+            if (source := find_source(_read_bytes(path), is_header)) is None:
+                names = [headings[0] for headings in needed.values()]
+                raise TableError(f"found no header line with {_listed(names)}{advice}")
+        self._source = source
+
+    @contextmanager
+    def _named_errors(self) -> Iterator[None]:
         try:
-            if any(cells[width:]):
-                raise TableError(
-                    f"it has {len(cells)} cells but the header has {width}; "
-                    "quote any cell that holds the separator, such as a decimal comma"
-                )
-            cells += [""] * (width - len(cells))
-            rows.append(parse(number, {name: cells[place] for name, place in present}))
+            yield
         except TableError as error:
-            raise TableError(f"line {number}: {error}") from None
-    if not rows:
-        raise TableError("it has no rows below its header")
-    return rows
+            raise TableError(f"{self.path}: {error}") from None
 
+    @property
+    def header(self) -> list[str]:
+        return self._source.header
 
-def _json_rows(
-    data: bytes,
-    headings: Headings,
-    needed: Collection[str],
-    parse: Callable[[int, dict[str, str]], T],
-) -> list[T]:
-    rows = []
-    for number, line in enumerate(_text(data), 1):
-        try:
-            if line.strip():
-                cells = json.loads(line)
-                if not isinstance(cells, dict) or not all(name in cells for name in needed):
-                    raise TableError(f"it does not have {_listed(needed)}")
-                known = {
-                    name: str(v).strip() for name in headings if (v := cells.get(name)) is not None
-                }
-                rows.append(parse(number, dict.fromkeys(headings, "") | known))
-        except (ValueError, RecursionError):
-            raise TableError(f"line {number}: it is not one whole JSON object") from None
-        except TableError as error:
-            raise TableError(f"line {number}: {error}") from None
-    return rows
+    @property
+    def unit(self) -> str:
+        """What this kind of file calls a line."""
+        return self._source.unit
+
+    @property
+    def columns(self) -> dict[str, str]:
+        """For each chosen column, its heading as the table has it."""
+        return {name: self.header[place] for name, place in self._places.items()}
+
+    def _matches(self, headings: Collection[str]) -> list[int]:
+        words = set(map(_word, headings))
+        return [place for place, cell in enumerate(self.header) if cell and _word(cell) in words]
+
+    def has(self, *headings: str) -> bool:
+        return bool(self._matches(headings))
+
+    def choose(self, name: str, *choices: Sequence[str]) -> bool:
+        """Takes the column `name` from the first of the sets of headings that the table has."""
+        for headings in choices:
+            places = self._matches(headings)
+            if len(headings) == 1:  # A heading that was asked for by name may be spelt exactly.
+                places = [p for p in places if self.header[p] == headings[0]] or places
+            if len(places) > 1:
+                rivals = " and ".join(repr(self.header[place]) for place in places)
+                raise TableError(f"{self.path}: {rivals} could each be the {name}; rename one")
+            if places:
+                self._places[name] = places[0]
+                return True
+        return False
+
+    def _lines(self) -> Iterator[Line]:
+        lines = self._source.lines(list(self._places.values()))
+        if (first := next(lines, None)) is None:
+            raise TableError("it has no rows below its header")
+        return itertools.chain([first], lines)
+
+    def read_rows(self, parse: Callable[[int, dict[str, str]], T]) -> list[T]:
+        """`parse` of each row's line number and its cells by column."""
+        rows = []
+        with self._named_errors():
+            for number, cells in self._lines():
+                try:
+                    stripped = map(str.strip, cells)
+                    rows.append(parse(number, dict(zip(self._places, stripped, strict=True))))
+                except TableError as error:
+                    raise TableError(f"{self.unit} {number}: {error}") from None
+        return rows
+
+    def read_blocks(self, parse: Callable[[Block], T]) -> list[T]:
+        blocks = []
+        with self._named_errors():
+            lines = self._lines()
+            while some := list(itertools.islice(lines, BLOCK_ROWS)):
+                numbers, rows = zip(*some, strict=True)
+                cells = dict(zip(self._places, zip(*rows, strict=True), strict=True))
+                blocks.append(parse(Block(self.unit, numbers, dict(cells))))
+        return blocks
 
 
 def read_table(
@@ -150,14 +165,8 @@ def read_table(
     needed: Collection[str],
     parse: Callable[[int, dict[str, str]], T],
 ) -> list[T]:
-    """`parse` of each row's line number and its cells by column. Errors name the file and line.
-
-    The table is separated values, or JSON Lines whose keys are the columns' own names.
-    """
-    try:
-        data = _read_bytes(path)
-        first = next(filter(str.strip, _text(data)), "")
-        read = _json_rows if re.match(r'\s*\{\s*"', first) else _rows
-        return read(data, headings, needed, parse)
-    except TableError as error:
-        raise TableError(f"{path}: {error}") from None
+    """`parse` of each row's line number and its cells, for the columns that the table has."""
+    table = Table(path, {name: headings[name] for name in needed})
+    for name, known in headings.items():
+        table.choose(name, known)
+    return table.read_rows(parse)
