@@ -1,3 +1,4 @@
+import glob
 import json
 import os
 import pty
@@ -15,6 +16,8 @@ import soundfile
 from bulk import COMMAND, csv_rows, faulty_call
 
 import voxgauge
+from voxgauge.batch.job import Job
+from voxgauge.batch.patterns import matches
 from voxgauge.model import SHIPPED
 
 
@@ -254,3 +257,39 @@ def test_a_terminal_gets_a_progress_bar(folder):
     assert b"0/3" in os.read(screen, 4096)
     os.close(screen)
     os.close(terminal)
+
+
+def test_patterns_hang_neither_on_loops_of_links_nor_on_a_fifo(cli, folder):
+    for name in "again", "and_again":
+        (folder / name).symlink_to(".")
+    os.mkfifo(folder / "fifo.flac")
+    run = cli("score", "calls/**/*.flac", "calls/*.flac", "--format=csv")
+    assert files_in(run) == ["calls/b.flac"]
+    assert "passed over 1 other file (.flac)" in run.stderr
+
+
+@pytest.mark.parametrize("pattern", ["**", "**/*.wav", "c*/**/", "*/**/m*/**/A.*", "{}/**/b.*"])
+def test_a_pattern_finds_the_files_that_glob_does(folder, pattern):
+    (folder / "march/up").unlink()
+    pattern = pattern.format(Path.cwd())
+    expected = glob.glob(pattern + "*" * pattern.endswith("/"), recursive=True)
+    assert matches(pattern) == sorted(filter(os.path.isfile, expected))
+
+
+def test_the_summary_counts_the_files_that_a_folder_passes_over(cli, folder):
+    for name in "more.TXT", "README", "given.dat":
+        (folder / name).touch()
+    run = cli("score", folder, folder, folder / "given.dat", "--jobs=1")
+    assert "passed over 3 other files (.txt, no extension)" in run.stderr
+
+
+def test_any_exception_from_one_file_gives_an_error_row(cli, folder, monkeypatch):
+    def fail_once(*_):
+        monkeypatch.setattr(Job, "__call__", original)
+        raise OverflowError("too many bits")
+
+    original = Job.__call__
+    monkeypatch.setattr(Job, "__call__", fail_once)
+    rows = csv_rows(cli("score", folder, "--format=csv", "--jobs=1").stdout)
+    assert [row["status"] for row in rows] == ["error", "ok", "ok", "no_speech"]
+    assert rows[0]["message"] == "unexpected OverflowError: too many bits"

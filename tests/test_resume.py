@@ -185,3 +185,47 @@ def test_two_runs_cannot_write_one_table(cli, speech, flag):
         first.kill()
     assert "another run is writing out.csv" in second.stderr
     assert os.path.getsize("out.csv") > 2000
+
+
+def test_a_listed_file_that_is_away_keeps_its_score(cli, run, speech):
+    make_archive(speech, 3)
+    Path("list").write_text("calls/0000.wav\ncalls/0001.wav\ncalls/0002.wav\n")
+    before = run("out.csv", paths=["--list=list"])
+    os.remove("calls/0001.wav")
+    again = cli("score", "--list=list", "-o", "out.csv", "--resume")
+    assert (again.exit_code, Path("out.csv").read_bytes()) == (0, before)
+    assert "3 files done before, 1 of them now away" in again.stderr
+
+
+def test_equal_relative_names_in_other_folders_are_other_files(run, speech, opened, monkeypatch):
+    for day, start in ("monday", 8000), ("tuesday", 40000):
+        os.mkdir(day)
+        soundfile.write(f"{day}/a.wav", speech[start : start + 24000], 16000)
+    for day in "monday", "tuesday", "monday":
+        with monkeypatch.context() as patch:
+            patch.chdir(day)
+            table = run("../out.csv", "--resume", paths=["a.wav"])
+    assert len({row["mos"] for row in csv_rows(table.decode())}) == len(opened) == 2
+    run("out.csv", "--resume", paths=["monday", "tuesday"])
+    assert len(opened) == 2
+
+
+def test_an_archive_may_move_with_its_table(run, speech, opened, monkeypatch, tmp_path):
+    os.mkdir("here")
+    monkeypatch.chdir("here")
+    make_archive(speech, 2)
+    before = run("out.csv", paths=["calls/000?.wav"])
+    os.rename(tmp_path / "here", tmp_path / "there")
+    assert (run("out.csv", "--resume", paths=["calls/000?.wav"]), len(opened)) == (before, 2)
+
+
+@pytest.mark.parametrize("path", ["calls", "calls/**/*.wav", f"--list={os.devnull}"])
+def test_an_emptied_spool_folder_is_no_error(cli, run, speech, path):
+    make_archive(speech, 2)
+    os.remove("calls/0001x.wav")
+    before = run("out.csv")
+    for file in Path("calls").iterdir():
+        file.unlink()
+    assert cli("score", path, "-o", "out.csv", "--resume").exit_code == 0
+    assert Path("out.csv").read_bytes() == before
+    assert cli("score", "misspelt/*.wav", "-o", "out.csv", "--resume").exit_code == 1

@@ -1,13 +1,13 @@
 """Turns folders, patterns and list files into the names of files."""
 
-import glob
 import os
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from unicodedata import normalize
 
 from voxgauge.audio.folders import walk
+from voxgauge.batch.patterns import fixed_folder, is_pattern, matches
 from voxgauge.errors import TableError
 from voxgauge.tables.reading import read_table
 
@@ -16,36 +16,42 @@ _TABLE_SUFFIXES = (".csv", ".tsv")
 _HEADINGS = {"file": ("file", "file name", "file path", "path")}
 
 
-def is_pattern(path: str) -> bool:
-    return "*" in path or "?" in path or "[" in path
+PassedOver = Callable[[str], object] | None
 
 
-def _in_folder(folder: str) -> Iterator[str]:
-    return (f if isinstance(f, str) else f.filename for f in walk(str(Path(folder))))
+def _in_folder(folder: str, passed_over: PassedOver) -> Iterator[str]:
+    return (f if isinstance(f, str) else f.filename for f in walk(str(Path(folder)), passed_over))
 
 
-def _matches(pattern: str) -> Iterator[str]:
-    found = glob.glob(pattern, recursive=True)
-    if "**" in pattern:  # It follows a link back up, and finds the same files under longer names.
-        longest_first = sorted({*map(os.path.dirname, found)}, key=lambda f: (-len(f), f))
-        folders = {*{os.path.realpath(folder): folder for folder in longest_first}.values()}
-        found = [match for match in found if os.path.dirname(match) in folders]
-    for match in sorted(found, key=lambda name: name.split(os.sep)):
-        if not os.path.isdir(match):
+def _matching(pattern: str, passed_over: PassedOver) -> Iterator[str]:
+    for match in matches(pattern):
+        if os.path.isfile(match) or not os.path.exists(match):  # A broken link is reported.
             yield match
-        elif os.path.basename(pattern) != "**":  # That lists what is inside as well.
-            yield from _in_folder(match)
+        elif os.path.isdir(match):
+            yield from _in_folder(match, passed_over)
+        elif passed_over:  # Reading a FIFO or a device could hang.
+            passed_over(match)
 
 
-def expand(paths: Iterable[str | os.PathLike[str]]) -> Iterator[str]:
-    """A folder or a pattern that gives no files stands for itself, and so gets an error row."""
+def expand(
+    paths: Iterable[str | os.PathLike[str]],
+    passed_over: PassedOver = None,
+    may_be_empty: bool = False,
+) -> Iterator[str]:
+    """A folder or a pattern that gives no files stands for itself, and so gets an error row.
+
+    With `may_be_empty` it gives nothing, provided that the folder is there.
+    """
     for path in map(os.fsdecode, paths):
-        files: Iterator[str] = iter(())
+        files: Iterator[str] = iter([path])
+        is_spool = False
         if os.path.isdir(path):
-            files = _in_folder(path)
+            files, is_spool = _in_folder(path, passed_over), may_be_empty
         elif is_pattern(path) and not os.path.lexists(path):
-            files = _matches(path)
-        yield next(files, path)
+            files = _matching(path, passed_over)
+            is_spool = may_be_empty and "*" in path and os.path.isdir(fixed_folder(path))
+        if not is_spool:
+            yield next(files, path)
         yield from files
 
 

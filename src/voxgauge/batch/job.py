@@ -1,21 +1,15 @@
 """The work that a batch does on one file, wherever it runs."""
 
-import base64
-import hashlib
 import os
 from dataclasses import fields
 
 import voxgauge
-from voxgauge.batch.inputs import is_pattern
+from voxgauge.batch.fingerprint import Fingerprint, digest, take_fingerprint
 from voxgauge.batch.outcome import Failure, FileResult, Outcome
+from voxgauge.batch.patterns import is_pattern
 from voxgauge.errors import Error
 from voxgauge.result import Result
 from voxgauge.scoring import Options, score_file
-
-
-def _digest(data: bytes, letters: int) -> str:
-    """In base 32, since a spreadsheet takes some hexadecimal for a number."""
-    return base64.b32encode(hashlib.sha256(data).digest()[:10]).decode().lower()[:letters]
 
 
 def _explain(path: str, file: str) -> str | None:
@@ -38,31 +32,20 @@ class Job:
         self.options = options
         self.folder = os.getcwd()  # A worker's own may be another.
         settings = repr((voxgauge.__version__, options)).encode()
-        self.settings = _digest(settings + options.model._data, 8)
+        self.settings = digest(settings + options.model._data, 8)
 
     def _path(self, file: str) -> str:
         return file and os.path.join(self.folder, file)
 
-    def fingerprint(self, file: str) -> str:
-        """The settings, a hyphen, and the file's state.
-
-        Copying and unpacking can restore a modification time, but not the time of the last change.
-        """
-        try:
-            stat = os.stat(self._path(file))
-            state = ascii(
-                (os.path.basename(file), stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns)
-            )
-        except (OSError, ValueError):
-            state = ""
-        return f"{self.settings}-{_digest(state.encode(), 16)}"
+    def fingerprint(self, file: str) -> Fingerprint:
+        return take_fingerprint(self.settings, self.folder, file)
 
     def fail(self, file: str, message: str) -> Failure:
-        return Failure(file, message, self.fingerprint(file))
+        return Failure(file, message, str(self.fingerprint(file)))
 
     def __call__(self, file: str) -> Outcome:
         path = self._path(file)
-        fingerprint = self.fingerprint(file)  # First, so that a change while it is read shows.
+        fingerprint = str(self.fingerprint(file))  # First, so that a change while it is read shows.
         try:
             result = score_file(path, self.options)
         except Error as error:

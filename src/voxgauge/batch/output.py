@@ -82,6 +82,15 @@ class Output:
         self.file.close()
         self.file = copy
 
+    def begin_again(self, aside: Path) -> None:
+        """Goes on in an empty file. What the file held, if anything, is now named `aside`."""
+        if self.file.seek(0, os.SEEK_END):
+            self._path.replace(aside)
+            with self.file:
+                self.file = self._path.open("x+b")
+            _lock(self.file, self._path)
+            shutil.copymode(aside, self._path)
+
     def close(self) -> None:
         with self.file:
             self.file.flush()

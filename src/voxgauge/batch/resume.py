@@ -1,20 +1,17 @@
 """Completes an earlier run's table, so that it ends as one unbroken run would have left it."""
 
-import hashlib
 import itertools
 import os
 from array import array
 from collections.abc import Iterator, Sequence
-from unicodedata import normalize
 
 from voxgauge.batch.earlier import Span, read_entries
-from voxgauge.batch.inputs import identity
+from voxgauge.batch.fingerprint import Fingerprint, place_of
 from voxgauge.batch.job import Job
 from voxgauge.batch.output import Output
 from voxgauge.batch.tally import Tally
 from voxgauge.errors import TableError
 from voxgauge.tables.formats import Format
-from voxgauge.tables.rows import as_text
 
 _ABSENT = -1
 
@@ -22,7 +19,8 @@ _ABSENT = -1
 class Resumed:
     """Drops the rows that no longer hold, takes those of the `pending` files, then sorts them in.
 
-    Results of files that are not among `files` are never dropped. They are kept at the top.
+    Results are dropped only if their file is there and has changed. Those of files that are not
+    among `files` are kept at the top.
     """
 
     def __init__(
@@ -32,7 +30,7 @@ class Resumed:
         # For each file, where its rows are. Arrays keep a million of them small.
         self._starts = array("q", [_ABSENT]) * len(files)
         self._ends = array("q", [_ABSENT]) * len(files)
-        header = form.header()
+        header, self.away_files = form.header(), 0
         others = self._find(form, files, tally)
         self.other_files = len(others)
         has_header = output.file.seek(0, os.SEEK_END) >= len(header)
@@ -47,34 +45,30 @@ class Resumed:
         self.pending = [file for file, s in zip(files, self._starts, strict=True) if s == _ABSENT]
         self._vacant = (place for place, start in enumerate(self._starts) if start == _ABSENT)
 
-    def _key(self, name: str) -> bytes:
-        path = normalize("NFC", as_text(identity(self._job.folder, name)))
-        return hashlib.blake2b(path.encode(), digest_size=12).digest()
-
     def _find(self, form: Format, files: Sequence[str], tally: Tally) -> list[Span]:
         """Notes the rows that still hold, and returns those of other files."""
-        places = {self._key(file): place for place, file in enumerate(files)}
-        others, lost, is_any_there = [], None, False
+        job, others = self._job, []
+        numbers = {place_of(job.folder, file): number for number, file in enumerate(files)}
         for entry in read_entries(self._output.file, form):
             if entry.marks[0][0] == "error":  # It is tried again, since its cause may have gone.
                 continue
-            if not entry.fingerprint.startswith(f"{self._job.settings}-"):
+            then = Fingerprint.parse(entry.fingerprint)
+            if then.settings != job.settings:
                 raise TableError(
                     "its rows were made with another model, other options or another version"
                 )
-            if (place := places.get(self._key(entry.file))) is None:
+            number = numbers.get(then.place)
+            if is_elsewhere := number is None:  # Its folder has moved, or it is another file.
+                number = numbers.get(place_of(job.folder, entry.file))
+            now = None if number is None else job.fingerprint(files[number])
+            if now is None or (is_elsewhere and now._replace(place=then.place) != then):
                 others.append(entry.span)
-            elif entry.fingerprint == self._job.fingerprint(files[place]):
-                is_any_there = True
-                if self._starts[place] == _ABSENT:
-                    self._starts[place], self._ends[place] = entry.span
-                    tally.add(entry.marks)
-            elif os.path.exists(files[place]):
-                is_any_there = True
-            else:
-                lost = entry.file
-        if lost and not is_any_there:  # A disk that is not mounted must not cost every row.
-            raise TableError(f"none of the files that it scored is there now, such as {lost}")
+            elif number is not None and now.state in (then.state, ""):
+                if self._starts[number] != _ABSENT:
+                    continue
+                self._starts[number], self._ends[number] = entry.span
+                self.away_files += not now.state
+                tally.add(entry.marks)
         return others
 
     def _spans(self) -> Iterator[Span]:

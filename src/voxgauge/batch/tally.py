@@ -23,6 +23,8 @@ class Tally:
         counts = ", ".join(f"{n:,} {status}" for status, n in self.statuses.most_common())
         rated = self.statuses["ok"]
         mean = f"; mean MOS {self._mos_sum / rated:.2f}" if rated else ""
+        if not self.files:
+            return "0 files"
         rows = counted(self.statuses.total(), "row")
         return f"{counted(self.files, 'file')}, {rows}: {counts}{mean}"
 

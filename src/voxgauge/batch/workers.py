@@ -21,7 +21,10 @@ class _Shaped:
         self._job, self._shape = job, shape
 
     def __call__(self, file: str) -> Any:
-        return self._shape(self._job(file))
+        try:
+            return self._shape(self._job(file))
+        except Exception as error:  # One file must never end a batch, nor every resume of it.
+            return self._shape(self._job.fail(file, f"unexpected {type(error).__name__}: {error}"))
 
     def failed(self, file: str) -> Any:
         return self._shape(self._job.fail(file, "each worker that tried to read it died"))

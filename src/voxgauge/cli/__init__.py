@@ -1,6 +1,7 @@
 """The `voxgauge` command."""
 
 import os
+import sys
 from importlib import import_module
 from typing import Any
 
@@ -19,6 +20,8 @@ def _plug_closed_streams() -> None:
     while (descriptor := os.open(os.devnull, os.O_RDWR)) <= 2:
         os.set_inheritable(descriptor, True)
     os.close(descriptor)
+    sys.stdin = sys.stdin or open(os.devnull)  # noqa: SIM115
+    sys.stderr = sys.stderr or open(os.devnull, "w")  # noqa: SIM115
 
 
 class _Commands(click.Group):

@@ -14,6 +14,7 @@ from voxgauge.cli import inputs, options
 from voxgauge.errors import UsageError
 from voxgauge.scoring import Options
 from voxgauge.tables.rows import as_text, csv_line
+from voxgauge.tables.writing import replacing
 
 LEADING = ("file", "channel", "status", "message")
 
@@ -21,7 +22,7 @@ LEADING = ("file", "channel", "status", "message")
 def _write_npz(rows: Sequence[list[Any]], names: list[str], path: Path) -> None:
     files, channels, statuses, messages = zip(*(row[: len(LEADING)] for row in rows), strict=True)
     values = np.array([row[len(LEADING) :] for row in rows], np.float32)  # None becomes NaN.
-    with path.open("wb") as file:
+    with replacing(path) as file:
         np.savez(
             file,
             allow_pickle=False,
@@ -78,7 +79,7 @@ def features(
     if suffix not in (".csv", ".npz"):
         raise UsageError(f"the output is {output}; its name must end in .csv or .npz")
     if output:
-        options.check_output(output, overwrite)
+        options.check_output(output, overwrite, reads=[*paths, *lists])
     batch = inputs.Batch(paths, lists, output, Options.of(method="augmented", **reading))
     names, workers = _core.feature_names(), Workers(jobs, scheduler)
     if output and suffix == ".npz":

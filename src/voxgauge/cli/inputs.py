@@ -1,10 +1,12 @@
 """Takes a command's paths through scoring, with a progress bar and a closing summary."""
 
 import itertools
+import os
 import signal
 import sys
 import threading
 import time
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from functools import partial
@@ -16,10 +18,17 @@ import click
 from voxgauge.batch.inputs import distinct, expand, read_list
 from voxgauge.batch.job import Job
 from voxgauge.batch.outcome import Outcome
-from voxgauge.batch.tally import Marks, Tally
+from voxgauge.batch.tally import Marks, Tally, counted
 from voxgauge.batch.workers import Workers
 from voxgauge.errors import UsageError
 from voxgauge.scoring import Options
+from voxgauge.tables.formats import FORMATS, JSON_START
+from voxgauge.tables.rows import printable
+from voxgauge.tables.writing import check_not_read, names_of
+
+KINDS_NAMED = 5
+# How the tables of `score` and `features` begin, in this version and in earlier ones.
+OUTPUT_STARTS = (b"file,channel,status,", JSON_START, FORMATS["table"].header()[:18])
 
 T = TypeVar("T")
 
@@ -67,21 +76,41 @@ def _progress(
         yield write_and_count
 
 
+def _own_names(output: Path, found: Sequence[str]) -> list[str]:
+    """The names under which a folder, a pattern or a list gave the output as an input.
+
+    The output of an earlier run is passed over. Anything else is the user's, and stops this run.
+    """
+    names = list(names_of(output, found))
+    if names:
+        with output.open("rb") as file:
+            head = file.read(max(map(len, OUTPUT_STARTS)))
+        if head and not head.startswith(OUTPUT_STARTS):
+            check_not_read(output, names)
+    return names
+
+
 class Batch:
     def __init__(
-        self, paths: Sequence[str], lists: Sequence[str], output: Path | None, options: Options
+        self,
+        paths: Sequence[str],
+        lists: Sequence[str],
+        output: Path | None,
+        options: Options,
+        may_be_empty: bool = False,
     ) -> None:
         if not paths and not lists:
             raise click.UsageError("give a PATH, or --list")
         self._start, self._output = time.monotonic(), output
-        if output and output.exists():
-            for path in filter(Path.exists, map(Path, (*paths, *lists))):
-                if path.samefile(output):
-                    raise UsageError(f"{output} is an input, so it cannot be the output")
         given = itertools.chain(paths, *map(read_list, lists))
-        self.files = distinct(expand(given), without=[str(output)] if output else [])
-        if not self.files:
+        passed_over: list[str] = []
+        found = list(expand(given, passed_over.append, may_be_empty))
+        own = [str(output), *_own_names(output, found)] if output else []
+        self.files = distinct(found, without=own)
+        if not self.files and not may_be_empty:
             raise UsageError(f"there are no files to score in {', '.join((*paths, *lists))}")
+        skipped = distinct(passed_over, without=[*found, *own]) if passed_over else []
+        self._passed_over = Counter(os.path.splitext(file)[1].lower() for file in skipped)
         self.job, self.tally = Job(options), Tally()
 
     def run(
@@ -105,6 +134,11 @@ class Batch:
 
     def finish(self, *remarks: str) -> None:
         took = f"took {time.monotonic() - self._start:.1f} s"
+        if self._passed_over:
+            kinds = [suffix or "no extension" for suffix, _ in self._passed_over.most_common()]
+            named = ", ".join(kinds[:KINDS_NAMED] + ["..."] * (len(kinds) > KINDS_NAMED))
+            files = counted(self._passed_over.total(), "other file")
+            remarks = (*remarks, printable(f"passed over {files} ({named})"))
         click.echo("; ".join([str(self.tally), *remarks, took]), err=True)
         if failures := self.tally.statuses["error"]:
             raise click.ClickException(

@@ -5,7 +5,7 @@ import math
 import re
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
 import click
@@ -13,15 +13,13 @@ import click
 from voxgauge import models
 from voxgauge.audio.raw import ENCODINGS
 from voxgauge.batch.cores import all_cores
-from voxgauge.batch.output import Output
 from voxgauge.errors import UsageError
 from voxgauge.errors import extra as extra
 from voxgauge.evaluation.ratings import ACR_LIMITS
 from voxgauge.model import DEFAULT_METHOD, SHIPPED
 from voxgauge.models.devices import DEVICES
 from voxgauge.result import SCALES
-from voxgauge.tables.writing import Input, check_not_read
-from voxgauge.tables.writing import is_plain_file as is_plain_file
+from voxgauge.tables.writing import Input, check_not_read, replacing
 
 SHIPPED_MODELS = Path(models.__file__).parent
 FILE = click.Path(dir_okay=False, path_type=Path)
@@ -133,21 +131,15 @@ def check_output(
 def writer(output: Path | None, header: bytes = b"") -> Iterator[Callable[[bytes], None]]:
     """A function that writes to the output at once, with `header` before the first bytes.
 
-    Until then nothing is replaced, so a run that cannot start leaves an earlier output whole.
+    A file takes the place of an earlier one only when it is whole.
     """
-    with ExitStack() as stack:
-        file, unwritten = sys.stdout.buffer, [header]
-        if output and is_plain_file(output):
-            file = stack.enter_context(closing(Output(output))).file
-        elif output:
-            file = stack.enter_context(output.open("ab"))
+    if output is None and sys.stdout is None:
+        raise UsageError("standard output is closed; name a file with --output")
+    with replacing(output) if output else nullcontext(sys.stdout.buffer) as file:
+        unwritten = [header]
 
         def write(data: bytes) -> None:
-            if unwritten:
-                if is_plain_file(output):
-                    file.truncate(0)
-                data = unwritten.pop() + data
-            file.write(data)
+            file.write(unwritten.pop() + data if unwritten else data)
             file.flush()
 
         yield write

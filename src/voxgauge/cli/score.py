@@ -13,12 +13,13 @@ from voxgauge.batch.output import Output
 from voxgauge.batch.resume import Resumed
 from voxgauge.batch.tally import counted
 from voxgauge.batch.workers import Workers
-from voxgauge.cli import inputs, live, options
+from voxgauge.cli import inputs, live, options, outputs
 from voxgauge.errors import Error, TableError, UsageError
 from voxgauge.report.text import describe
 from voxgauge.scoring import Options
 from voxgauge.tables.formats import FORMATS, Format
 from voxgauge.tables.rows import rows_of
+from voxgauge.tables.writing import is_plain_file
 
 SUFFIX_FORMATS = {".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "jsonl", ".txt": "table"}
 
@@ -56,6 +57,8 @@ def _resume(batch: inputs.Batch, workers: Workers, form: Format, path: Path) -> 
                 f"{path} cannot be resumed: {error}; choose another name, or use --overwrite"
             ) from None
         remarks = [f"{counted(batch.tally.files, 'file')} done before"]
+        if table.away_files:
+            remarks[0] += f", {table.away_files:,} of them now away"
         if table.other_files:
             remarks.append(f"also kept {counted(table.other_files, 'file')} not in this input")
         batch.run(workers, table.pending, partial(_lines, form), table.append)
@@ -109,7 +112,7 @@ def score(
         format_name or (SUFFIX_FORMATS.get(output.suffix.lower(), "csv") if output else "table")
     ]
     is_pipe = "-" in paths
-    can_resume = options.is_plain_file(output) and form.name != "table" and not is_pipe
+    can_resume = is_plain_file(output) and form.name != "table" and not is_pipe
     if is_pipe and (len(paths) > 1 or lists or scheduler or resume):
         raise UsageError(
             "- reads one pipe, so it takes no other PATH, --list, --scheduler or --resume"
@@ -120,16 +123,22 @@ def score(
         raise UsageError("--resume needs --output, with a file in the format csv or jsonl")
     if output:
         flags = "--resume or --overwrite" if can_resume else "--overwrite"
-        options.check_output(output, overwrite or resume, flags)
+        options.check_output(
+            output, overwrite or resume, flags, reads=[*paths, *lists, scoring["model"]]
+        )
     if is_pipe:
-        with options.writer(output) as write:
+        with outputs.live_writer(output) as write:
             live.score_pipe(chosen, form, write)
         return
-    batch, workers = inputs.Batch(paths, lists, output, chosen), Workers(jobs, scheduler)
+    batch = inputs.Batch(paths, lists, output, chosen, may_be_empty=resume)
+    workers = Workers(jobs, scheduler)
     remarks = []
     with _stoppable(output, can_resume):
         if output and resume:
             remarks = _resume(batch, workers, form, output)
+        elif output and can_resume:
+            with outputs.resumable_writer(output, form.header()) as write:
+                batch.run(workers, batch.files, partial(_lines, form), write)
         elif form.name == "table" and len(batch.files) == 1:
             with options.writer(output) as write:
                 batch.run(workers, batch.files, _in_words, write)
