@@ -9,10 +9,9 @@ from unicodedata import normalize
 from voxgauge.audio.folders import walk
 from voxgauge.batch.patterns import fixed_folder, is_pattern, matches
 from voxgauge.errors import TableError
-from voxgauge.tables.reading import read_table
+from voxgauge.tables.reading import TABLE_SUFFIXES, read_table
 
 MAX_LINE_CHARACTERS = 1 << 16
-_TABLE_SUFFIXES = (".csv", ".tsv")
 _HEADINGS = {"file": ("file", "file name", "file path", "path")}
 
 
@@ -105,6 +104,6 @@ def _lines(path: str) -> Iterator[str]:
 def read_list(path: str) -> Iterator[str]:
     """The paths in a text file, or in the `file` column of a table. "-" is standard input."""
     entries: Iterable[str] = _lines(path)
-    if path.lower().endswith(_TABLE_SUFFIXES):
+    if path.lower().endswith(TABLE_SUFFIXES):
         entries = read_table(Path(path), _HEADINGS, ["file"], lambda _, cells: cells["file"])
     return filter(None, map(_as_meant, entries))
