@@ -8,6 +8,7 @@ from voxgauge.cli import options
 from voxgauge.cli.ratings import column_options, load_ratings
 from voxgauge.model import resolve_model, resolve_scale
 from voxgauge.result import Scale
+from voxgauge.tables.writing import check_not_read, save
 
 
 @click.command()
@@ -41,9 +42,10 @@ def calibrate(
     from voxgauge.evaluation.report import evaluate
     from voxgauge.evaluation.text import describe
 
-    options.check_output(output, overwrite)
+    options.check_output(output, overwrite, reads=[table, model])
     base = resolve_model(method, model)
     ratings = load_ratings(table, audio, limits, **headings)
+    check_not_read(output, (rating.file for rating in ratings))
     data, sample = calibrate(ratings, base, resolve_scale(scale, base), limits, model_id)
-    output.write_bytes(data)
+    save(output, data)
     click.echo(describe(evaluate(sample, limits)))

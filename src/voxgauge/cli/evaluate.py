@@ -6,14 +6,12 @@ from pathlib import Path
 
 import click
 
-from voxgauge.cli import options
+from voxgauge.cli import options, plots
 from voxgauge.cli.ratings import column_options, load_ratings
 from voxgauge.errors import UsageError
 from voxgauge.evaluation.ratings import read_predictions
 from voxgauge.model import SHIPPED, resolve_model, resolve_scale
 from voxgauge.result import Scale
-
-PLOT_SUFFIXES = (".png", ".svg", ".pdf")
 
 
 @click.command(short_help="Measure agreement with listeners' ratings.")
@@ -41,7 +39,7 @@ PLOT_SUFFIXES = (".png", ".svg", ".pdf")
 @options.limits
 @column_options
 @click.option("--format", "format_name", type=click.Choice(["table", "json"]), default="table")
-@click.option("--plot", type=options.FILE, help="Write scatter plots to this PNG, SVG or PDF file.")
+@plots.option("ratings against scores")
 @options.overwrite
 def evaluate(
     table: Path,
@@ -69,11 +67,7 @@ def evaluate(
     if columns_from and not columns:
         raise UsageError("--columns-from needs --column, to say which")
     if plot:
-        options.check_output(plot, overwrite)
-        if plot.suffix.lower() not in PLOT_SUFFIXES:
-            raise UsageError(f"the plot's name must end in one of: {', '.join(PLOT_SUFFIXES)}")
-        with options.extra("report"):
-            from voxgauge.evaluation.plot import plot as draw
+        plots.check(plot, overwrite, [table, columns_from, *models])
     loaded = [resolve_model(m, None) for m in methods] + [resolve_model(None, m) for m in models]
     loaded = loaded or ([] if columns else [resolve_model(None, None)])
     ratings = load_ratings(table, audio, limits, **headings)
@@ -94,4 +88,6 @@ def evaluate(
         json.dumps(asdict(result), indent=2) if format_name == "json" else text.describe(result)
     )
     if plot:
-        draw(sample, plot)
+        from voxgauge.evaluation.plot import plot_evaluation
+
+        plot_evaluation(sample, plot)

@@ -2,11 +2,12 @@
 
 import math
 import os
-import statistics
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from unicodedata import normalize
+
+import numpy as np
 
 from voxgauge.errors import TableError
 from voxgauge.tables.reading import BLANKS, FILE_HEADINGS, Table
@@ -179,8 +180,8 @@ def _means_of_votes(votes: Sequence[Rating]) -> list[Rating]:
     ratings = []
     for own in by_file.values():
         values = [vote.mos for vote in own]
-        std = statistics.stdev(values) if len(values) > 1 else None
-        ratings.append(replace(own[0], mos=statistics.fmean(values), votes=len(own), std=std))
+        std = float(np.std(values, ddof=1)) if len(values) > 1 else None
+        ratings.append(replace(own[0], mos=float(np.mean(values)), votes=len(own), std=std))
     return ratings
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from voxgauge.batch.workers import all_cores
+from voxgauge.batch.cores import all_cores
 from voxgauge.errors import TableError
 from voxgauge.evaluation.mapping import COEFFICIENTS, Array, fit_monotone_cubic
 from voxgauge.evaluation.ratings import ACR_LIMITS, Rating

@@ -5,6 +5,7 @@ from dataclasses import astuple
 
 from voxgauge.evaluation.report import Difference, Evaluation, Report
 from voxgauge.evaluation.statistics import Agreement, Interval
+from voxgauge.report.terminal import aligned
 from voxgauge.tables.rows import printable
 
 
@@ -34,11 +35,7 @@ def _evaluation(e: Evaluation) -> Iterator[str]:
             if figures and (a := getattr(figures, kind)):
                 columns.append([level, kind, *_column(a)])
     yield e.name
-    widths = [max(map(len, column)) for column in columns]
-    for cells in zip(*columns, strict=True):
-        yield "  ".join(
-            cell.ljust(width) for cell, width in zip(cells, widths, strict=True)
-        ).rstrip()
+    yield from aligned(list(zip(*columns, strict=True)))
     yield ""
 
 

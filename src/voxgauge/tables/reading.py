@@ -2,7 +2,7 @@
 
 import itertools
 import re
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -47,10 +47,15 @@ class Block:
 
     unit: str
     numbers: Sequence[int]
-    cells: dict[str, Sequence[str]]
+    cells: Mapping[str, Sequence[str]]
 
     def error(self, row: int, message: str) -> TableError:
         return TableError(f"{self.unit} {self.numbers[row]}: {message}")
+
+    def take(self, is_kept: Iterable[bool]) -> "Block":
+        rows = [row for row, keep in enumerate(is_kept) if keep]
+        cells = {name: [column[row] for row in rows] for name, column in self.cells.items()}
+        return Block(self.unit, [self.numbers[row] for row in rows], cells)
 
     def parsed(self, name: str, parse: Callable[[str], T]) -> list[T]:
         """`parse` of each cell, called once for each distinct one. An absent column is empty."""
@@ -155,7 +160,7 @@ class Table:
             while some := list(itertools.islice(lines, BLOCK_ROWS)):
                 numbers, rows = zip(*some, strict=True)
                 cells = dict(zip(self._places, zip(*rows, strict=True), strict=True))
-                blocks.append(parse(Block(self.unit, numbers, dict(cells))))
+                blocks.append(parse(Block(self.unit, numbers, cells)))
         return blocks
 
 
