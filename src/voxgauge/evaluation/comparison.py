@@ -17,6 +17,8 @@ from voxgauge.tables.scores import Scores
 MAX_CHANGES = 10  # In each direction.
 # A row gives each cause's share of what the score has lost from that of clean speech.
 CLEAN_MOS = {"wideband": 4.5, "fullband": 4.5, "narrowband": 4.35}
+UNNAMED = "unnamed"  # What a score has lost to causes that are too slight for its row to name.
+LEAST_COST = 0.005  # In MOS points.
 
 Interval = tuple[float, float]
 
@@ -163,19 +165,25 @@ def _side(name: str, calls: Scores, compared: Scores) -> Side:
     return Side(name, model, len(calls), len(compared), known(mean.value), limits, compared["mos"])
 
 
+def _costs(calls: Scores, scale: str) -> dict[str, Array]:
+    lost = np.maximum(CLEAN_MOS[scale] - calls["mos"], 0)
+    costs = {name: np.nan_to_num(calls[column]) * lost for name, column in CAUSE_COLUMNS.items()}
+    return costs | {UNNAMED: lost - sum(costs.values())}
+
+
 def _causes(a: Scores, b: Scores, scale: str, paired: bool) -> list[CauseChange]:
     if scale not in CLEAN_MOS or not len(a) or not len(b):
         return []
+    costs_b = _costs(b, scale)
     changes = []
-    for name, column in CAUSE_COLUMNS.items():
-        in_a, in_b = (
-            np.nan_to_num(side[column]) * np.maximum(CLEAN_MOS[scale] - side["mos"], 0)
-            for side in (a, b)
-        )
-        if in_a.any() or in_b.any():
+    for name, in_a in _costs(a, scale).items():
+        in_b = costs_b[name]
+        if max(in_a.mean(), in_b.mean()) >= LEAST_COST:
             p_value = known(_difference(in_a, in_b, paired).p_value)
             changes.append(CauseChange(name, float(in_a.mean()), float(in_b.mean()), p_value))
-    return sorted(changes, key=lambda change: -abs(change.b - change.a))
+    if all(change.name == UNNAMED for change in changes):
+        return []
+    return sorted(changes, key=lambda change: (change.name == UNNAMED, -abs(change.b - change.a)))
 
 
 def _findings(a: Scores, b: Scores) -> list[FindingChange]:
