@@ -1,69 +1,135 @@
-"""Mixes the evidence about a clip into a label on each scale. Every label is model-made.
+"""Mixes the evidence about a crop into a label on each scale. Every label is model-made.
 
-The constants marked "fitted" were set by least squares on rated sets; docs/models.md says how.
+There are two estimates of the share of clean speech's height above MOS 1 that is left. One is from
+the recipe, through curves that listeners gave. The other is from what the labellers and the
+loudness comparison hear. They are averaged by how well the recipe's faults are understood.
+docs/labels.md says which rated data set the constants.
 """
 
 import math
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
-from voxgauge.training.labels.anchors import Anchor
-from voxgauge.training.labels.opinions import Opinions
+from voxgauge.training.labels.evidence import Damage
+from voxgauge.training.labels.faults import CAUSES, Fault
 
-# Fitted: the weights of the two loudness disturbances.
-_SYMMETRIC_WEIGHT, _ASYMMETRIC_WEIGHT = 0.2, 0.02
-# Fitted: the votes add up to a logit, which is this for clean speech with the usual opinions.
-_CLEAN_LOGIT = 1.87
-_CLEAN_OPINIONS, _OPINION_WEIGHTS = Opinions(4.3, 3.85), Opinions(0.4, 0.35)
-# The share of a labeller's height above 1 that it takes off for each point that the band costs.
-_BAND_BIASES = Opinions(0.18, 0.18)
-
-CLEAN_WIDEBAND_MOS, CLEAN_NARROWBAND_MOS = 4.5, 4.35
-TELEPHONE_BAND_COST = 0.8
-_ANCHOR_WEIGHT, _CEILING_WEIGHT = 0.7, 0.5
-# A model cannot tell the slightest faults from none, so it would score clean speech under its
-# label. The top of the range is stretched to make up for that.
-_TOP_FROM, _TOP_STRETCH = 0.7, 0.2
+SCALES = ("wideband", "narrowband", "fullband")
+RATINGS = (*SCALES, "sig", "bak")
+CLEAN_MOS = {"wideband": 4.5, "narrowband": 4.35, "fullband": 4.5}
+"""Of clean speech in the scale's own band."""
+_CLEAN_SIG_AND_BAK = 4.6
 
 # How far listeners' MOS lies from these labels. With 0.3, the intervals of `neural` hold 90 % of
 # the ratings of TCD-VoIP's talker FA. The rest allows for tests that use the scale otherwise.
 LISTENER_DEVIATION = 0.4
 
 
-def disturbance_of(symmetric: float, asymmetric: float) -> float:
-    """The two loudness disturbances as one figure."""
-    return _SYMMETRIC_WEIGHT * symmetric + _ASYMMETRIC_WEIGHT * asymmetric
+class Vote(NamedTuple):
+    """How a labeller's opinion is counted."""
+
+    clean: float
+    """Its usual opinion of clean wideband speech."""
+    weight: float
+    """The logit that a point of opinion is worth."""
+    band_bias: float
+    """The share of its height above 1 that it would take off for losing the whole band. The band is
+    charged separately, so this is given back."""
 
 
-def band_cost(anchor: Anchor) -> float:
-    """MOS lost to filtering, which the comparison cannot see: its reference is filtered too."""
-    octaves_off_top = math.log2(7000 / min(anchor.top_hz, 7000))
-    octaves_off_bottom = math.log2(max(anchor.bottom_hz, 150) / 150)
-    return 0.7 * octaves_off_top + 0.2 * octaves_off_bottom
+VOTES = {
+    "distill_mos": Vote(4.3, 0.33, 0.6),
+    "dnsmos": Vote(3.85, 0.27, 0.6),
+    "audiobox": Vote(5.7, 0.25, 0.6),
+}
+_CLEAN_LOGIT = 1.87
+
+# Severities add as a norm of this order: the worst fault draws attention from the others.
+_NORM = 1.5
+# Whatever else is wrong, the recording has flaws of its own, which only the labellers know.
+_SOURCE = Fault("distortion", 0.1, 0.55)
+# In a test of telephone speech, listeners expect some noise, and mind it less.
+_NARROWBAND_NOISE = 0.85
+# A model cannot tell the slightest faults from none, so it would score clean speech under its
+# label. The top of the range is stretched to make up for that.
+_TOP_FROM, _TOP_STRETCH = 0.7, 0.2
 
 
-def _share_left(opinions: Opinions, disturbance: float, anchor: Anchor, loss: float) -> float:
-    """How much of the height above MOS 1 survives, of clean speech in the same band."""
-    logit = _CLEAN_LOGIT - math.sqrt(disturbance)
-    votes = zip(opinions, _CLEAN_OPINIONS, _OPINION_WEIGHTS, _BAND_BIASES, strict=True)
-    for opinion, clean, weight, bias in votes:
-        logit += weight * (1 + (opinion - 1) / (1 - bias * band_cost(anchor)) - clean)
-    share = (1 + math.exp(-_CLEAN_LOGIT)) / (1 + math.exp(-logit))
-    gap = anchor.share(loss) - share
-    share += _ANCHOR_WEIGHT * gap if anchor.complete else _CEILING_WEIGHT * min(gap, 0)
-    return share + _TOP_STRETCH * max(0, share - _TOP_FROM)
+class Labels(NamedTuple):
+    ratings: tuple[float, ...]
+    """For each of RATINGS."""
+    severities: tuple[float, ...]
+    """For each of CAUSES, from the recipe."""
+
+    def cause_shares(self) -> list[float]:
+        """For each of CAUSES, its share of what is lost besides the band. NaN if nothing is."""
+        parts = [severity**_NORM for severity in self.severities]
+        total = sum(parts)
+        return [part / total if total else math.nan for part in parts]
+
+
+def _norm(*severities: float) -> float:
+    return float(sum(severity**_NORM for severity in severities) ** (1 / _NORM))
+
+
+def _weighted(faults: Sequence[Fault]) -> tuple[float, float]:
+    """Trust and annoyance, mostly those of the worst fault."""
+    weights = [fault.severity**2 for fault in faults]
+    trust = sum(w * fault.trust for w, fault in zip(weights, faults, strict=True))
+    annoyance = sum(w * fault.annoyance for w, fault in zip(weights, faults, strict=True))
+    return trust / sum(weights), annoyance / sum(weights)
+
+
+def _heard_share(
+    opinions: Mapping[str, float], damage: Damage, annoyance: float, band_share: float
+) -> float:
+    votes = 0.0
+    for name, vote in VOTES.items():
+        kept = 1 - vote.band_bias * (1 - band_share)
+        votes += vote.weight * (1 + (opinions[name] - 1) / kept - vote.clean)
+    # The labellers heard the whole clip. A crop takes their blame as far as it is as disturbed.
+    if votes < 0:
+        votes *= min(math.sqrt((damage.disturbance + 0.1) / (damage.usual_disturbance + 0.1)), 1.3)
+    logit = _CLEAN_LOGIT + votes - math.sqrt(annoyance * damage.disturbance)
+    return (1 + math.exp(-_CLEAN_LOGIT)) / (1 + math.exp(-logit))
+
+
+def _rating(clean: float, share: float, band_share: float = 1) -> float:
+    stretched = share + _TOP_STRETCH * max(0, share - _TOP_FROM)
+    return min(5, 1 + (clean - 1) * band_share * stretched)
 
 
 def mix_labels(
-    opinions: Opinions, disturbances: tuple[float, float], anchor: Anchor, loss: float
-) -> tuple[float, float]:
-    """The wideband and the narrowband label.
+    opinions: Mapping[str, float], damage: Damage, band_shares: Sequence[float]
+) -> Labels:
+    """`band_shares` is what the band leaves on each of SCALES."""
+    faults = [*damage.faults, damage.coding, damage.loss]
+    trust, annoyance = _weighted([*faults, _SOURCE])
+    heard = _heard_share(opinions, damage, annoyance, band_shares[0])
 
-    `disturbances` is over the whole band and over the telephone band, and `loss` is the share of
-    the speech that was erased.
-    """
-    cost = band_cost(anchor)
-    wide, narrow = (_share_left(opinions, d, anchor, loss) for d in disturbances)
-    # The narrowband scale forgives whatever the telephone band would have cost anyway.
-    return (
-        1 + (CLEAN_WIDEBAND_MOS - 1 - cost) * wide,
-        1 + (CLEAN_NARROWBAND_MOS - 1 - max(0, cost - TELEPHONE_BAND_COST)) * narrow,
+    by_cause = [_norm(*(f.severity for f in faults if f.cause == cause)) for cause in CAUSES]
+    noise, echo = by_cause[CAUSES.index("noise")], by_cause[CAUSES.index("echo")]
+    # The E-model has already added coding and loss, in its own way.
+    speech = _norm(
+        damage.coding.severity + damage.loss.severity,
+        *(fault.severity for fault in damage.faults if fault.cause != "noise"),
     )
+    whole = _norm(noise, speech)
+    share = trust * math.exp(-whole) + (1 - trust) * heard
+    narrow = share ** (_norm(_NARROWBAND_NOISE * noise, speech) / whole) if whole else share
+    overall = zip(CLEAN_MOS.values(), (share, narrow, share), band_shares, strict=True)
+
+    # P.835's listeners blame the speech for loud noise, and the background for echo and a little
+    # for distortion. What the labellers hear beyond the recipe goes to each as far as it is at fault.
+    surprise = share / math.exp(-whole)
+    noise_part = (noise / _norm(noise, speech, _SOURCE.severity)) ** _NORM
+    sig = math.exp(-_norm(0.8 * speech, 0.2 * noise**1.6)) * surprise ** (1 - noise_part)
+    bak = math.exp(-_norm(1.55 * noise, 0.3 * echo, 0.15 * speech)) * surprise**noise_part
+    ratings = (
+        *(_rating(*scale) for scale in overall),
+        _rating(_CLEAN_SIG_AND_BAK, sig, band_shares[0] ** 0.8),
+        _rating(_CLEAN_SIG_AND_BAK, bak),
+    )
+    return Labels(ratings, tuple(by_cause))
+
+
+CLEAN_WIDEBAND_MOS, CLEAN_NARROWBAND_MOS, TELEPHONE_BAND_COST = 4.5, 4.35, 1.35

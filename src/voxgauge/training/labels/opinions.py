@@ -1,56 +1,76 @@
-"""Collects the labellers' opinions of a corpus. They are slow to get, so they are kept in a CSV
-file that grows as they arrive."""
+"""The labellers' opinions of a corpus. They are slow to get, so they are kept in a CSV file that
+grows as they arrive."""
 
 import csv
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
+
+import numpy as np
+from torch import Tensor
 
 from voxgauge import _core
 from voxgauge.errors import TableError
-from voxgauge.training.labels import labellers
-from voxgauge.training.simulator.chain import WIDE_HZ
-from voxgauge.training.simulator.corpus import Clip, drop_unfinished_line, whole_lines
-from voxgauge.training.workers import map_in_order
+from voxgauge.training.labels.evidence import attended_frames
+from voxgauge.training.labels.labellers import LABELLERS
+from voxgauge.training.simulator.chain import FRAMES_PER_S, WIDE_HZ, Mask, Signal
+from voxgauge.training.simulator.corpus import drop_unfinished_line, whole_lines
+
+Opinions = dict[str, float]
+"""By labeller."""
+
+NAMES = tuple(labeller.name for labeller in LABELLERS)
+HEADER = ["clip", *NAMES]
+HEARD_SAMPLES = 122880  # 7.68 s, the length that Distill-MOS was trained on.
+_LEAST_ATTENDED_SHARE = 0.8
 
 
-class Opinions(NamedTuple):
-    distill_mos: float
-    dnsmos: float
+def as_heard(signal: Signal, rate_hz: int, speech: Mask) -> Signal:
+    """What the labellers are given. They mark a clip down for being mostly pause, so such a clip
+    has its long pauses cut out, and the rest is repeated."""
+    frames = _core.resample(signal, rate_hz, WIDE_HZ).reshape(-1, WIDE_HZ // FRAMES_PER_S)
+    attended = attended_frames(speech)
+    if 0 < attended.mean() < _LEAST_ATTENDED_SHARE:
+        frames = frames[attended]
+    return np.resize(frames, HEARD_SAMPLES)
 
 
-HEADER = ["clip", *Opinions._fields]
+class OpinionFile:
+    """Opinions by clip key."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._appending = False
+        self.known: dict[str, Opinions] = {}
+        if not path.exists() or path.stat().st_size == 0:
+            return
+        try:
+            rows = csv.reader(whole_lines(path))
+            if next(rows, None) != HEADER:
+                raise ValueError(f"its header is not {','.join(HEADER)}")
+            self._remember(list(rows))
+        except ValueError as error:
+            raise TableError(
+                f"{path} is not a label file that this `voxgauge train` wrote: {error}"
+            ) from error
+
+    def _remember(self, rows: Sequence[Sequence[str]]) -> None:
+        for key, *scores in rows:
+            self.known[key] = dict(zip(NAMES, map(float, scores), strict=True))
+
+    def ask(self, keys: Sequence[str], signals: Tensor) -> None:
+        """Has each labeller rate a batch of clips, on the device that they are on."""
+        scores = [labeller(signals) for labeller in LABELLERS]
+        by_clip = zip(keys, *(column.tolist() for column in scores), strict=True)
+        rows = [[key, *(f"{score:.2f}" for score in opinions)] for key, *opinions in by_clip]
+        if not self._appending:
+            drop_unfinished_line(self._path)
+            self._appending = True
+        with self._path.open("a", encoding="utf-8", newline="") as log:
+            header = [HEADER] if log.tell() == 0 else []
+            csv.writer(log, lineterminator="\n").writerows(header + rows)
+        self._remember(rows)
 
 
-def _ask(clip: Clip) -> list[str]:
-    signal = _core.resample(clip.signal(), clip.rate_hz, WIDE_HZ)
-    return [clip.key, f"{labellers.distill_mos(signal):.2f}", f"{labellers.dnsmos(signal):.2f}"]
-
-
-def _read(path: Path) -> dict[str, Opinions]:
-    if not path.exists() or path.stat().st_size == 0:
-        return {}
-    try:
-        rows = csv.reader(whole_lines(path))
-        if next(rows, None) != HEADER:
-            raise ValueError(f"its header is not {','.join(HEADER)}")
-        return {key: Opinions(float(first), float(second)) for key, first, second in rows}
-    except ValueError as error:
-        raise TableError(
-            f"{path} is not a label file that `voxgauge train` wrote: {error}"
-        ) from error
-
-
-def collect_opinions(clips: Sequence[Clip], path: Path, jobs: int) -> dict[str, Opinions]:
-    """Opinions by clip key. Clips with speech that `path` lacks are labelled and added to it."""
-    known = _read(path)
-    wanted = [clip for clip in clips if clip.has_speech and clip.key not in known]
-    if not wanted:
-        return known
-    drop_unfinished_line(path)
-    with path.open("a", encoding="utf-8", newline="", buffering=1) as log:
-        writer = csv.writer(log, lineterminator="\n")
-        if log.tell() == 0:
-            writer.writerow(HEADER)
-        writer.writerows(map_in_order(_ask, wanted, jobs, "labelling"))
-    return _read(path)
+def collect_opinions(_clips: object, path: Path, _jobs: int) -> Path:
+    """To go, once its callers use `labelled_examples`."""
+    return path
