@@ -186,8 +186,13 @@ def test_a_batch_with_no_score_says_so(report):
 
 
 def test_a_larger_batch_makes_no_larger_page(report):
+    letters = str.maketrans("0123456789", "abcdefghij")
+
     def size(count):
-        rows = (scored(f"{n:06}.wav", 1 + n % 400 / 100, message=f"{n}") for n in range(count))
+        rows = (
+            scored(f"{n:06}.wav", 1 + n % 400 / 100, message=f"{n}".translate(letters))
+            for n in range(count)
+        )
         return len(report(save(rows)).source)
 
     assert size(8000) < 1.05 * size(800)
@@ -229,7 +234,7 @@ def test_a_table_saved_again_from_a_spreadsheet_gives_the_same_page(report):
         ("csv", b"no_speech", b"fine", "line 6: the status is 'fine'"),
         ("csv", b"model", b"maker", "'scale' and 'model'"),
         ("jsonl", b'"fingerprint": null}', b'"finger', "line 1: it is not one whole JSON object"),
-        ("jsonl", b'"scale"', b'"size"', "line 1: the scale is ''"),
+        ("jsonl", b'"scale"', b'"size"', "line 1: the status is ok, but the scale is empty"),
     ],
 )
 def test_a_spoilt_table_is_refused_with_its_line(cli, report, form, old, new, words):
@@ -266,9 +271,9 @@ def test_a_page_is_named_after_its_input_and_is_not_replaced_unasked(cli, report
         (["."], "is a folder"),
         (["-"], "save the pipe as a file"),
         (["notes.wav"], "not readable as audio"),
-        (["book.xlsx"], "save it as CSV"),
+        (["book.xlsx"], "found no header line"),
         (["scores.csv", "--scale=narrowband"], "--scale is for a recording"),
-        (["scores.csv", "-o", "scores.csv", "--overwrite"], "is the input"),
+        (["scores.csv", "-o", "scores.csv", "--overwrite"], "is an input"),
     ],
 )
 def test_a_report_that_makes_no_sense_is_refused(cli, report, arguments, words):

@@ -1,29 +1,16 @@
 """`voxgauge report`"""
 
+import json
 from pathlib import Path
 from typing import Any
 
 import click
 
 from voxgauge.cli import options
-from voxgauge.cli.score import SUFFIX_FORMATS
 from voxgauge.errors import UsageError
 from voxgauge.scoring import Options
-from voxgauge.tables.formats import FORMATS, JSON_START
 from voxgauge.tables.rows import printable
-
-TABLE_SUFFIXES = (".csv", ".tsv", *SUFFIX_FORMATS)
-WORKBOOK_SUFFIXES = (".xlsx", ".xls", ".ods", ".numbers")
-
-
-def _holds_rows(path: Path) -> bool:
-    """`score` writes its rows under any name."""
-    if path.suffix.lower() in WORKBOOK_SUFFIXES:
-        raise UsageError(f"{path} is a workbook; save it as CSV UTF-8")
-    with path.open("rb") as file:
-        head = file.read(len(JSON_START))
-    is_ours = head in (JSON_START, FORMATS["csv"].header()[: len(JSON_START)])
-    return is_ours or path.suffix.lower() in TABLE_SUFFIXES
+from voxgauge.tables.writing import save
 
 
 @click.command()
@@ -35,6 +22,21 @@ def _holds_rows(path: Path) -> bool:
     help="The page to write.  [default: PATH's name with .html, in the working folder]",
 )
 @options.overwrite
+@click.option(
+    "--by",
+    multiple=True,
+    metavar="KEY",
+    help="Rank groups of calls by: folder, folder:N, name:N, name:PATTERN, date, or a column.",
+)
+@click.option("--with", "records", type=options.FILE, help="Call records that have --by's column.")
+@click.option("--on", metavar="HEADING", help="Their column that names each call's file or id.")
+@click.option(
+    "--format",
+    "format_name",
+    type=click.Choice(["table", "json"]),
+    default="table",
+    help="How --by prints its ranking.",
+)
 @options.method
 @options.scale
 @options.model
@@ -42,7 +44,16 @@ def _holds_rows(path: Path) -> bool:
 @options.raw
 @options.rate
 @options.channels
-def report(path: Path, output: Path | None, overwrite: bool, **scoring: Any) -> None:
+def report(
+    path: Path,
+    output: Path | None,
+    overwrite: bool,
+    by: tuple[str, ...],
+    records: Path | None,
+    on: str | None,
+    format_name: str,
+    **scoring: Any,
+) -> None:
     """Write one self-contained HTML page about a call or a batch.
 
     If PATH is a recording, the page has each party's spectrogram, MOS timeline, events and causes.
@@ -52,8 +63,10 @@ def report(path: Path, output: Path | None, overwrite: bool, **scoring: Any) -> 
     with options.extra("report"):
         from voxgauge.report.page import render
     from voxgauge.report.call import inspect_call
+    from voxgauge.report.keys import read_with_keys
+    from voxgauge.report.ranking import rank
     from voxgauge.report.summary import Summary
-    from voxgauge.tables.records import read_records
+    from voxgauge.tables.scores import holds_scores
 
     if path.is_dir():
         raise UsageError(f"{path} is a folder; score it with -o scores.csv, and report on that")
@@ -63,15 +76,18 @@ def report(path: Path, output: Path | None, overwrite: bool, **scoring: Any) -> 
             f"{path}: {'save the pipe as a file first' if is_pipe else 'no such file'}"
         )
     output = output or Path(f"{path.stem}.html")
-    if output.exists() and output.samefile(path):
-        raise UsageError(f"{output} is the input, so it cannot be the output")
-    options.check_output(output, overwrite)
-    if not _holds_rows(path):
+    options.check_output(output, overwrite, reads=[path, records, scoring["model"]])
+    if not holds_scores(path):
         page = render("call.html", path.name, call=inspect_call(path, Options.of(**scoring)))
     elif given := [name for name, value in scoring.items() if value]:
         raise UsageError(f"--{given[0]} is for a recording, but {path} holds finished scores")
     else:
-        page = render("batch.html", path.name, summary=Summary(read_records(path)))
-    with options.writer(output) as write:
-        write(page)
+        scores, keys = read_with_keys(path, by, records, on)
+        rankings = [ranking for own in keys for ranking in rank(scores, own)]
+        page = render("batch.html", path.name, summary=Summary(scores), rankings=rankings, links={})
+        if format_name == "json":
+            click.echo(json.dumps([ranking.to_dict() for ranking in rankings]))
+        elif rankings:
+            click.echo("\n\n".join(map(str, rankings)))
+    save(output, page)
     click.echo(printable(f"wrote {output}"), err=True)

@@ -10,8 +10,9 @@ from PIL import Image
 
 import voxgauge
 from voxgauge.batch.tally import counted
-from voxgauge.report import axes, words
+from voxgauge.report import axes, findings, words
 from voxgauge.report.spectrogram import Spectrogram
+from voxgauge.report.trend import Trend
 from voxgauge.result import EXPLANATIONS
 from voxgauge.tables.rows import as_text, printable
 
@@ -41,7 +42,12 @@ def render(template: str, name: str, **values: Any) -> bytes:
     )
     environment.filters.update(printable=printable, picture=_picture, counted=counted)
     environment.globals.update(
-        axes=axes, words=words, explanations=EXPLANATIONS, version=voxgauge.__version__
+        axes=axes,
+        findings=findings,
+        words=words,
+        Trend=Trend,
+        explanations=EXPLANATIONS,
+        version=voxgauge.__version__,
     )
     page = environment.get_template(template).render(name=printable(as_text(name)), **values)
     return page.encode()

@@ -1,19 +1,20 @@
 """Gathers what the page of a batch shows. Its size does not depend on the number of rows."""
 
 import re
-from collections import Counter, defaultdict
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections import Counter
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from voxgauge.report.axes import mos_axis, value_axis
-from voxgauge.tables.records import Record
 from voxgauge.tables.rows import EVENT_COLUMNS
+from voxgauge.tables.scores import Scores
 
 BINS = 40
 MAX_WORST = 100
 MAX_MESSAGES = 12
+# These tell of the method's limits, and not of a fault in the call.
+CAVEATS = {"outside_range"}
 
 
 class Share(NamedTuple):
@@ -31,37 +32,46 @@ class Bar(NamedTuple):
     """By main cause."""
 
 
-class Group:
-    """The scored rows of one model on one scale. Scores are compared only within a group."""
+def _listed(calls: Scores, places: Any) -> list[dict[str, Any]]:
+    rows = map(calls.row, places[:MAX_WORST])
+    return [
+        row | {"events": {kind: int(row[c]) for kind, c in EVENT_COLUMNS.items() if row[c]}}
+        for row in rows
+    ]
 
-    def __init__(self, records: Sequence[Record]) -> None:
-        self.scale, self.model, self.rows = records[0].scale, records[0].model, len(records)
-        scores = np.array([record.mos for record in records])
+
+class Distribution:
+    """The scored rows of one model on one scale. Only such scores can be compared."""
+
+    def __init__(self, model: str, scale: str, rows: Scores) -> None:
+        scored = rows.take(rows.is_scored)
+        self.scale, self.model, self.rows = scale, model, len(scored)
+        scores = scored["mos"]
         self.mean = float(scores.mean())
         self.tenth, self.median, self.ninetieth = np.percentile(scores, [10, 50, 90])
         self.mos_axis = mos_axis(self.scale, [scores.min(), scores.max()])
-        self._split_by_cause(records)
-        eventful = [record.events for record in records if record.events]
+        self._split_by_cause(scored)
         self.events = {
-            kind: (len(counts), sum(counts))
-            for kind in EVENT_COLUMNS
-            if (counts := [events[kind] for events in eventful if kind in events])
+            kind: (int((scored[column] > 0).sum()), int(total))
+            for kind, column in EVENT_COLUMNS.items()
+            if (total := np.nansum(scored[column]))
         }
         """For each kind, the rows that have any, and how many there are in all."""
-        worst: dict[str, Record] = {}
-        for place in np.argsort(scores, kind="stable"):
-            worst.setdefault(records[place].file, records[place])
-            if len(worst) == MAX_WORST:
-                break
-        self.worst = list(worst.values())
-        """Each file once, by its worst channel."""
+        calls = rows.calls()
+        is_faulty = np.zeros(len(calls), bool)
+        for code, has_it in calls.findings().items():
+            is_faulty |= has_it & (code not in CAVEATS)
+        order = np.argsort(np.nan_to_num(calls["mos"], nan=-np.inf), kind="stable")
+        self.faulty = _listed(calls, order[is_faulty[order]])
+        """The calls with findings, lowest first."""
+        self.faulty_calls = int(is_faulty.sum())
+        self.worst = _listed(calls, order[(calls.is_scored & ~is_faulty)[order]])
+        """The others. Each call stands once, by its worst channel."""
 
-    def _split_by_cause(self, records: Sequence[Record]) -> None:
-        scores: defaultdict[str | None, list[float]] = defaultdict(list)
-        for record in records:
-            scores[record.cause].append(record.mos)
+    def _split_by_cause(self, scored: Scores) -> None:
+        scores = {c or None: scored["mos"][scored["cause"] == c] for c in set(scored["cause"])}
         self.causes = sorted(
-            (Share(cause, len(own), sum(own) / len(own)) for cause, own in scores.items()),
+            (Share(cause, len(own), float(own.mean())) for cause, own in scores.items()),
             key=lambda share: (share.cause is None, -share.rows, share.cause),
         )
         edges = np.linspace(self.mos_axis.low, self.mos_axis.high, BINS + 1).round(9)
@@ -79,28 +89,42 @@ class Message(NamedTuple):
     first_file: str
 
 
-def _remarks(record: Record) -> list[str]:
-    if not record.message:
-        return []
-    if record.status == "error":
-        return [record.message]
-    # A file's own level would keep it from being counted with the others.
-    return re.sub(r", at -?\d+ dBov", "", record.message).split("; ")
+def _remarks(status: str, message: str) -> list[str]:
+    if status == "error":
+        return [message]
+    # A call's own figures would keep it from being counted with the others.
+    return re.sub(r"(?<![\w.])(?<!channel )-?\d+([.:]\d+)*", "N", message).split("; ")
 
 
 class Summary:
-    def __init__(self, records: Sequence[Record]) -> None:
-        self.rows, self.files = len(records), len({record.file for record in records})
-        self.statuses = Counter(record.status for record in records)
-        groups: defaultdict[tuple[str, str], list[Record]] = defaultdict(list)
+    def __init__(self, scores: Scores) -> None:
+        self.rows, self.files = len(scores), len(set(scores["file"]))
+        self.statuses = Counter(scores["status"])
+        calls = scores.calls()
+        self.calls = len(calls)
+        found = Counter({code: int(rows.sum()) for code, rows in calls.findings().items()})
+        self.findings = dict(found.most_common())
+        """For each code, how many calls have it."""
+        self.distributions = [Distribution(*each) for each in scores.by_model() if each[0]]
+        self._count_messages(scores.take(scores["message"] != ""))
+
+    def _count_messages(self, rows: Scores) -> None:
         counts: Counter[str] = Counter()
-        first_files: dict[str, str] = {}
-        for record in records:
-            if record.status == "ok":
-                groups[record.scale, record.model].append(record)
-            for text in _remarks(record):
-                counts[text] += 1
-                first_files.setdefault(text, record.file)
-        self.groups = sorted(map(Group, groups.values()), key=lambda group: -group.rows)
-        self.messages = [Message(t, n, first_files[t]) for t, n in counts.most_common(MAX_MESSAGES)]
+        firsts: dict[str, tuple[str, str]] = {}
+        for file, status, message in zip(
+            rows["file"], rows["status"], rows["message"], strict=True
+        ):
+            texts = [message] if status == "error" else message.split("; ")
+            for kind, text in zip(_remarks(status, message), texts, strict=True):
+                counts[kind] += 1
+                firsts.setdefault(kind, (text, file))
+        self.messages = [
+            Message(firsts[kind][0], count, firsts[kind][1])
+            for kind, count in counts.most_common(MAX_MESSAGES)
+        ]
         self.other_messages = counts.total() - sum(message.rows for message in self.messages)
+
+    def first_to_open(self, count: int) -> list[dict[str, Any]]:
+        """The calls that most need a look: those with findings and the lowest others, in turn."""
+        lists = [calls for each in self.distributions for calls in (each.faulty, each.worst)]
+        return [calls[n] for n in range(MAX_WORST) for calls in lists if n < len(calls)][:count]
