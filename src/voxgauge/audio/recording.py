@@ -54,6 +54,8 @@ class Party:
     """From a capture, the figures of the party's packets."""
     unheard: str | None = None
     """Why the party has no audio to judge, such as encryption. Its silence is then no fault."""
+    notes: list[str] = field(default_factory=list)
+    """Remarks on this party alone."""
 
 
 @dataclass(eq=False)
