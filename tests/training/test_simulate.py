@@ -4,7 +4,7 @@ import pytest
 from voxgauge.training.simulator import libraries
 from voxgauge.training.simulator.clip import make_clip
 from voxgauge.training.simulator.corpus import read_corpus
-from voxgauge.training.simulator.recipes import MIXES
+from voxgauge.training.simulator.mixes import MIXES
 from voxgauge.training.simulator.sources import Sources
 
 
@@ -69,4 +69,4 @@ def test_speech_alone_is_enough_for_every_family(folders, codecs, mix, clips):
         assert call.signal.any()
         assert call.marks["speech"].any() == bool(entry["speaker"])
         families.add(entry["family"])
-    assert families == set(MIXES[mix])
+    assert families == set(MIXES[mix].families)

@@ -192,6 +192,25 @@ def _codec2(job: Job) -> Pcm:
     return job.run(encode, lambda packet, at: lib.codec2_decode(state, at, packet))
 
 
+def _lc3(job: Job) -> Pcm:
+    lib, frame_us, pcm_16_bit = library("lc3"), 10_000, 0
+    sender, receiver = (
+        ctypes.create_string_buffer(size_of(frame_us, job.rate_hz))
+        for size_of in (lib.lc3_encoder_size, lib.lc3_decoder_size)
+    )
+    encoder = lib.lc3_setup_encoder(frame_us, job.rate_hz, 0, sender)
+    decoder = lib.lc3_setup_decoder(frame_us, job.rate_hz, 0, receiver)
+    size = round(job.kbps * frame_us / 8000)
+
+    def encode(at: int, buffer: Any) -> int:
+        lib.lc3_encode(encoder, pcm_16_bit, at, 1, size, buffer)
+        return size
+
+    return job.run(
+        encode, lambda packet, at: lib.lc3_decode(decoder, packet, size, pcm_16_bit, at, 1)
+    )
+
+
 def _ffmpeg(job: Job, encoder_name: str, decoder_name: str) -> Pcm:
     encoder: Any = av.CodecContext.create(encoder_name, "w")
     decoder: Any = av.CodecContext.create(decoder_name, "r")
@@ -238,11 +257,20 @@ CODECS = {
     "amr_wb": Codec(_amr_wb, {16000: AMR_WB_KBPS}, {16000: 95}, header_bytes=1),
     "opus": Codec(
         partial(_opus, application=_OPUS_VOIP),
-        {8000: (6, 8, 10, 12, 16), 16000: (6, 8, 9, 10, 12, 16, 20, 24, 32)},
-        {8000: 52, 16000: 104},
+        {
+            8000: (6, 8, 10, 12, 16),
+            16000: (6, 8, 9, 10, 12, 16, 20, 24, 32),
+            48000: (6, 8, 10, 12, 14, 16, 20, 24, 32, 48, 64),
+        },
+        {8000: 52, 16000: 104, 48000: 312},
     ),
     "celt": Codec(
-        partial(_opus, application=_OPUS_LOW_DELAY), {16000: (12, 16, 24, 32)}, {16000: 40}
+        partial(_opus, application=_OPUS_LOW_DELAY),
+        {16000: (12, 16, 24, 32), 48000: (16, 20, 24, 32, 48, 64, 96)},
+        {16000: 40, 48000: 120},
+    ),
+    "lc3": Codec(
+        _lc3, {16000: (16, 24, 32), 48000: (16, 24, 32, 48, 64, 96)}, {16000: 40, 48000: 120}, 10
     ),
     "speex": Codec(
         _speex,
@@ -259,14 +287,14 @@ CODECS = {
     ),
     "mp3": Codec(
         partial(_ffmpeg, encoder_name="libmp3lame", decoder_name="mp3"),
-        {8000: (8, 16), 16000: (16, 24, 32)},
-        {8000: 1105, 16000: 1105},
+        {8000: (8, 16), 16000: (16, 24, 32), 48000: (32, 40, 48, 64, 128)},
+        {8000: 1105, 16000: 1105, 48000: 1105},
         conceals=False,
     ),
     "aac": Codec(
         partial(_ffmpeg, encoder_name="aac", decoder_name="aac"),
-        {16000: (12, 16, 24, 32)},
-        {16000: 1024},
+        {16000: (12, 16, 24, 32), 48000: (16, 24, 32, 48, 64, 96)},
+        {16000: 1024, 48000: 1024},
         conceals=False,
     ),
 }

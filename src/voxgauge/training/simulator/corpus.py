@@ -1,6 +1,7 @@
 """A simulated corpus on disk. docs/training.md describes the folder."""
 
 import hashlib
+import io
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -13,10 +14,17 @@ from numpy.typing import NDArray
 
 from voxgauge.audio import read_mono
 from voxgauge.errors import UsageError
-from voxgauge.training.simulator.chain import Chain, Signal, amplitude
+from voxgauge.training.simulator.chain import Chain
+from voxgauge.training.simulator.signals import LEVEL_DBOV, Signal, amplitude
 
 MANIFEST = "manifest.jsonl"
-LEVEL_DBOV = -26
+
+
+def _flac(signal: Signal, rate_hz: int) -> bytes:
+    gain = min(amplitude(LEVEL_DBOV), 0.99 / (np.abs(signal).max() + 1e-9))
+    file = io.BytesIO()
+    soundfile.write(file, signal * gain, rate_hz, "PCM_16", format="FLAC", compression_level=0)
+    return file.getvalue()
 
 
 @dataclass(frozen=True)
@@ -31,7 +39,8 @@ class Clip:
     @property
     def key(self) -> str:
         """Identifies the clip by all that determines it, so that labels can be kept and reused."""
-        return hashlib.sha256(json.dumps(self.entry, sort_keys=True).encode()).hexdigest()[:12]
+        recipe = {name: value for name, value in self.entry.items() if name != "measured"}
+        return hashlib.sha256(json.dumps(recipe, sort_keys=True).encode()).hexdigest()[:12]
 
     @property
     def has_speech(self) -> bool:
@@ -55,10 +64,11 @@ class Clip:
     def write(self, chain: Chain) -> None:
         for kind in "clips", "references", "frames":
             (self.folder / kind).mkdir(exist_ok=True)
-        for kind, signal in ("clips", chain.signal), ("references", chain.reference):
-            gain = min(amplitude(LEVEL_DBOV), 0.99 / (np.abs(signal).max() + 1e-9))
-            with self.path(kind).open("wb") as file:
-                soundfile.write(file, signal * gain, chain.rate_hz, "PCM_16", format="FLAC")
+        clip = _flac(chain.signal, chain.rate_hz)
+        undamaged = np.array_equal(chain.signal, chain.reference)
+        self.path("clips").write_bytes(clip)
+        reference = clip if undamaged else _flac(chain.reference, chain.rate_hz)
+        self.path("references").write_bytes(reference)
         columns = {**chain.marks, "origin": chain.origins}
         table = np.empty(chain.frame_count, [(name, c.dtype) for name, c in columns.items()])
         for name, column in columns.items():
@@ -79,7 +89,14 @@ def drop_unfinished_line(path: Path) -> None:
         file.truncate(file.read().rfind(b"\n") + 1)
 
 
+def read_manifest(folder: Path) -> list[dict[str, Any]]:
+    return [json.loads(line) for line in whole_lines(folder / MANIFEST)]
+
+
 def read_corpus(folder: Path) -> list[Clip]:
     if not (folder / MANIFEST).is_file():
         raise UsageError(f"{folder} has no {MANIFEST}; make a corpus with `voxgauge simulate`")
-    return [Clip(folder, json.loads(line)) for line in whole_lines(folder / MANIFEST)]
+    clips = [Clip(folder, entry) for entry in read_manifest(folder)]
+    if clips and "steps" not in clips[0].entry:
+        raise UsageError(f"{folder} holds whole calls, which have no labels; use another --mix")
+    return clips

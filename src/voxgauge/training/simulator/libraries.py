@@ -5,16 +5,25 @@ import ctypes.util
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache
+from typing import NamedTuple
 
 from voxgauge.errors import DependencyError
 
-_TYPES = {"p": ctypes.c_void_p, "i": ctypes.c_int, "v": None}
+_TYPES = {"p": ctypes.c_void_p, "i": ctypes.c_int, "f": ctypes.c_float, "v": None}
 
-# library: (Debian package, {function: its result, then its arguments, in the letters above})
+
+class _Library(NamedTuple):
+    debian_package: str
+    soname: str
+    functions: dict[str, str]
+    """For each, its result and then its arguments, in the letters of _TYPES."""
+
+
 # Opus's variadic control call declares its fixed arguments only, as ctypes requires.
 _LIBRARIES = {
-    "bcg729": (
+    "bcg729": _Library(
         "libbcg729-0",
+        "libbcg729.so.0",
         {
             "initBcg729EncoderChannel": "pi",
             "bcg729Encoder": "vpppp",
@@ -24,8 +33,9 @@ _LIBRARIES = {
             "closeBcg729DecoderChannel": "vp",
         },
     ),
-    "opencore-amrnb": (
+    "opencore-amrnb": _Library(
         "libopencore-amrnb0",
+        "libopencore-amrnb.so.0",
         {
             "Encoder_Interface_init": "pi",
             "Encoder_Interface_Encode": "ipippi",
@@ -35,16 +45,19 @@ _LIBRARIES = {
             "Decoder_Interface_exit": "vp",
         },
     ),
-    "vo-amrwbenc": (
+    "vo-amrwbenc": _Library(
         "libvo-amrwbenc0",
+        "libvo-amrwbenc.so.0",
         {"E_IF_init": "p", "E_IF_encode": "ipippi", "E_IF_exit": "vp"},
     ),
-    "opencore-amrwb": (
+    "opencore-amrwb": _Library(
         "libopencore-amrwb0",
+        "libopencore-amrwb.so.0",
         {"D_IF_init": "p", "D_IF_decode": "vpppi", "D_IF_exit": "vp"},
     ),
-    "opus": (
+    "opus": _Library(
         "libopus0",
+        "libopus.so.0",
         {
             "opus_encoder_create": "piiip",
             "opus_encoder_ctl": "ipi",
@@ -55,8 +68,9 @@ _LIBRARIES = {
             "opus_decoder_destroy": "vp",
         },
     ),
-    "speex": (
+    "speex": _Library(
         "libspeex1",
+        "libspeex.so.1",
         {
             "speex_lib_get_mode": "pi",
             "speex_bits_init": "vp",
@@ -73,8 +87,9 @@ _LIBRARIES = {
             "speex_decoder_destroy": "vp",
         },
     ),
-    "spandsp": (
+    "spandsp": _Library(
         "libspandsp2",
+        "libspandsp.so.2",
         {
             "plc_init": "pp",
             "plc_rx": "ippi",
@@ -100,8 +115,9 @@ _LIBRARIES = {
             "gsm0610_free": "ip",
         },
     ),
-    "speexdsp": (
+    "speexdsp": _Library(
         "libspeexdsp1",
+        "libspeexdsp.so.1",
         {
             "speex_preprocess_state_init": "pii",
             "speex_preprocess_ctl": "ipip",
@@ -109,8 +125,9 @@ _LIBRARIES = {
             "speex_preprocess_state_destroy": "vp",
         },
     ),
-    "codec2": (
+    "codec2": _Library(
         "libcodec2-1.0",
+        "libcodec2.so.1.0",
         {
             "codec2_create": "pi",
             "codec2_bytes_per_frame": "ip",
@@ -119,14 +136,39 @@ _LIBRARIES = {
             "codec2_destroy": "vp",
         },
     ),
+    "lc3": _Library(
+        "liblc3-0",
+        "liblc3.so.0",
+        {
+            "lc3_encoder_size": "iii",
+            "lc3_setup_encoder": "piiip",
+            "lc3_encode": "ipipiip",
+            "lc3_decoder_size": "iii",
+            "lc3_setup_decoder": "piiip",
+            "lc3_decode": "ippiipi",
+        },
+    ),
 }
 
 
-_locate = cache(ctypes.util.find_library)
+def _unload(loaded: ctypes.CDLL) -> None:
+    ctypes.CDLL(None).dlclose(ctypes.c_void_p(loaded._handle))
+
+
+@cache
+def _locate(name: str) -> str | None:
+    """Asking the loader for the usual soname is quick, and obeys LD_LIBRARY_PATH. The search that
+    follows finds other versions, and the names that other systems use."""
+    soname = _LIBRARIES[name].soname
+    try:
+        _unload(ctypes.CDLL(soname))
+    except OSError:
+        return ctypes.util.find_library(name)
+    return soname
 
 
 def missing_packages(names: Iterable[str] = _LIBRARIES) -> list[str]:
-    return [_LIBRARIES[name][0] for name in names if _locate(name) is None]
+    return [_LIBRARIES[name].debian_package for name in names if _locate(name) is None]
 
 
 def require(names: Iterable[str] = _LIBRARIES) -> None:
@@ -138,14 +180,17 @@ def require(names: Iterable[str] = _LIBRARIES) -> None:
         )
 
 
-def _load(name: str) -> ctypes.CDLL:
-    require([name])
-    loaded = ctypes.CDLL(_locate(name))
-    for function, letters in _LIBRARIES[name][1].items():
+def declare(loaded: ctypes.CDLL, functions: dict[str, str]) -> ctypes.CDLL:
+    for function, letters in functions.items():
         declared = getattr(loaded, function)
         declared.restype = _TYPES[letters[0]]
         declared.argtypes = [_TYPES[letter] for letter in letters[1:]]
     return loaded
+
+
+def _load(name: str) -> ctypes.CDLL:
+    require([name])
+    return declare(ctypes.CDLL(_locate(name)), _LIBRARIES[name].functions)
 
 
 library = cache(_load)
@@ -158,4 +203,4 @@ def fresh_library(name: str) -> Iterator[ctypes.CDLL]:
     try:
         yield loaded
     finally:
-        ctypes.CDLL(None).dlclose(ctypes.c_void_p(loaded._handle))
+        _unload(loaded)

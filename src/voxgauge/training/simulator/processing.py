@@ -13,6 +13,7 @@ from voxgauge.training.simulator.chain import Chain, Step, amplitude
 from voxgauge.training.simulator.libraries import library
 
 Grid = NDArray[Any]  # (frames, bins)
+_HOP_MS = 8  # Of the vocoders.
 
 
 def _subtraction_gain(power: Grid, noise: Grid) -> Grid:
@@ -90,6 +91,19 @@ class Denoiser(Step):
         chain.signal = np.asarray(pcm.ravel()[size + frame : 2 * size + frame] / gain, np.float32)
 
 
+def _wander(chain: Chain, shape: tuple[int, ...], hops: float, spread_db: float) -> Grid:
+    """Random gains for a grid, which change every `hops` hops and about every 150 mels."""
+    mel = np.log1p(np.linspace(0, chain.rate_hz / 2, shape[1]) / 700) * 1127
+    across, along = (
+        np.maximum(0, 1 - np.abs(places[:, None] - np.arange(int(places[-1]) + 2))).astype(
+            np.float32
+        )
+        for places in (mel / 150, np.arange(shape[0]) / hops)
+    )
+    knots = chain.rng.standard_normal((along.shape[1], across.shape[1]), np.float32)
+    return np.asarray(np.exp(along @ knots @ across.T * np.float32(spread_db * np.log(10) / 20)))
+
+
 @dataclass(frozen=True)
 class Vocoder(Step):
     """Resynthesis from `bands` mel bands, with the phase disturbed by `jitter` radians and then
@@ -127,6 +141,7 @@ class PulseVocoder(Step):
         size, overlap, length = chain.rate_hz * 32 // 1000, 4, len(chain.signal)
         power = np.abs(spectra.analyse(chain.signal, size, overlap)) ** 2 + 1e-6
         periods, voiced = self._pitch(chain, size // overlap)
+        power, periods = self._received(chain, power, periods)
         hops = np.arange(length) / (size // overlap) + overlap / 2
         cycles = np.cumsum(1 / np.interp(hops, np.arange(len(periods)), periods))
         # Each pulse is shared between two samples, so that its period need not be whole.
@@ -148,6 +163,10 @@ class PulseVocoder(Step):
         made *= np.sqrt(power.sum(axis=1) / (np.square(np.abs(made)).sum(axis=1) + 1e-9))[:, None]
         chain.signal = spectra.synthesise(made, length, overlap)
 
+    def _received(self, chain: Chain, power: Grid, periods: Grid) -> tuple[Grid, Grid]:
+        """The parameters as the decoder gets them."""
+        return power, periods
+
     @staticmethod
     def _pitch(chain: Chain, hop: int) -> tuple[Grid, Grid]:
         """Each hop's period in samples, and whether it is voiced."""
@@ -157,3 +176,52 @@ class PulseVocoder(Step):
         candidates = likeness[:, shortest : chain.rate_hz // 65] / (likeness[:, :1] + 1e-9)
         periods = ndimage.median_filter(candidates.argmax(axis=1) + shortest, 7)
         return periods, ndimage.median_filter(candidates.max(axis=1), 3) > 0.2
+
+
+@dataclass(frozen=True)
+class ParametricVocoder(PulseVocoder):
+    """A pulse vocoder whose parameters went through a low-rate channel. The envelope is sent
+    every `frame_ms` with errors of `error_db`, and the pitch in steps of `pitch_step` semitones."""
+
+    frame_ms: float
+    error_db: float
+    pitch_step: float
+
+    def _received(self, chain: Chain, power: Grid, periods: Grid) -> tuple[Grid, Grid]:
+        if self.pitch_step:
+            steps_per_octave = 12 / self.pitch_step
+            periods = 2 ** (np.rint(np.log2(periods) * steps_per_octave) / steps_per_octave)
+        hops = self.frame_ms / _HOP_MS
+        slow = ndimage.uniform_filter1d(power, max(1, round(hops)), axis=0)
+        return np.maximum(slow, 1e-6) * _wander(
+            chain, power.shape, hops, self.error_db
+        ) ** 2, periods
+
+
+@dataclass(frozen=True)
+class Smear(Step):
+    """The marks of a low-rate learned codec. The waveform is kept up to `from_hz`. Above that the
+    harmonics blur into noise, and everywhere the envelope is wrong by `error_db`, differently in
+    each frame of `frame_ms`."""
+
+    from_hz: float
+    error_db: float
+    frame_ms: float
+
+    def apply(self, chain: Chain) -> None:
+        size, overlap = chain.rate_hz * 32 // 1000, 4
+        speech = spectra.analyse(chain.signal, size, overlap)
+        white = chain.rng.standard_normal(len(chain.signal), np.float32)
+        # A generator's noise follows the glottal pulses in part, which is heard as roughness.
+        pulsed = white * np.abs(chain.signal) ** np.float32(chain.rng.uniform(0, 1))
+        blur = (3, 9)
+        envelope = np.maximum(ndimage.uniform_filter(np.abs(speech) ** 2, blur), 0)
+        noise = spectra.analyse(pulsed, size, overlap)
+        noise *= np.sqrt(
+            envelope / np.maximum(ndimage.uniform_filter(np.abs(noise) ** 2, blur), 1e-9)
+        )
+        hz = np.linspace(0, chain.rate_hz / 2, speech.shape[1], dtype=np.float32)
+        kept = 1 / (1 + (hz / self.from_hz) ** 3)
+        made = np.sqrt(kept) * speech + np.sqrt(1 - kept) * noise
+        made *= _wander(chain, made.shape, self.frame_ms / _HOP_MS, self.error_db)
+        chain.signal = spectra.synthesise(made, len(chain.signal), overlap)

@@ -1,13 +1,22 @@
 """What handsets and analogue lines do: filtering, overload, gain control and modulated noise."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from scipy import signal as sp
 
 from voxgauge.training.simulator import spectra
-from voxgauge.training.simulator.chain import NARROW_HZ, Chain, Signal, Step, amplitude
+from voxgauge.training.simulator.chain import (
+    FULL_HZ,
+    NARROW_HZ,
+    WIDE_HZ,
+    Chain,
+    Signal,
+    Step,
+    amplitude,
+    unit_power,
+)
 
 # The modified IRS sending response of ITU-T P.830, annex D.
 IRS_HZ = (50, 100, 125, 160, 200, 250, 300, 400, 500, 800, 1000, 1600, 2000, 3150, 3500, 4000)
@@ -29,13 +38,8 @@ IRS_DB = (
     -0.3,
     -3.5,
 )
-
-
-def _filter_at_same_level(chain: Chain, filtered: Callable[[Signal], Signal]) -> None:
-    before = np.mean(np.square(chain.signal))
-    chain.filter(filtered)
-    gain = np.sqrt((before + 1e-20) / (np.mean(np.square(chain.signal)) + 1e-20))
-    chain.filter(lambda x: x * gain)
+# Where the output filter of the MNRU starts to cut, at each rate.
+MNRU_TOP_HZ = {NARROW_HZ: 3400, WIDE_HZ: 7000, FULL_HZ: 20000}
 
 
 @dataclass(frozen=True)
@@ -47,7 +51,7 @@ class Telephone(Step):
     def apply(self, chain: Chain) -> None:
         chain.set_rate(NARROW_HZ)
         if self.irs:
-            _filter_at_same_level(chain, lambda x: spectra.shape(x, NARROW_HZ, IRS_HZ, IRS_DB))
+            chain.filter_at_same_level(lambda x: spectra.shape(x, NARROW_HZ, IRS_HZ, IRS_DB))
 
 
 @dataclass(frozen=True)
@@ -61,7 +65,7 @@ class Bandpass(Step):
     def apply(self, chain: Chain) -> None:
         edges = [self.low_hz, min(self.high_hz, 0.49 * chain.rate_hz)]
         sections = sp.butter(self.order, edges, "bandpass", fs=chain.rate_hz, output="sos")
-        _filter_at_same_level(chain, lambda x: sp.sosfilt(sections, x))
+        chain.filter_at_same_level(lambda x: sp.sosfilt(sections, x))
 
 
 @dataclass(frozen=True)
@@ -98,8 +102,23 @@ class Mnru(Step):
 
     q_db: float
 
+    def _noise(self, chain: Chain) -> Signal:
+        return chain.rng.standard_normal(len(chain.signal), np.float32)
+
     def apply(self, chain: Chain) -> None:
-        noise = chain.rng.standard_normal(len(chain.signal), np.float32)
+        noise = self._noise(chain)
         chain.signal = chain.signal * (1 + np.float32(amplitude(-self.q_db)) * noise)
-        top_hz = 3400 if chain.rate_hz == NARROW_HZ else 7000
+        top_hz = MNRU_TOP_HZ[chain.rate_hz]
         chain.filter(lambda x: spectra.shape(x, chain.rate_hz, [top_hz, top_hz * 1.1], [0, -50]))
+
+
+@dataclass(frozen=True)
+class ShapedMnru(Mnru):
+    """Modulated by noise with about the spectrum of speech, as in full-band listening tests."""
+
+    def _noise(self, chain: Chain) -> Signal:
+        points_hz, gains_db = [50, 150, 500, 16000], [-20, 0, 0, -45]
+        return unit_power(spectra.shape(super()._noise(chain), chain.rate_hz, points_hz, gains_db))
+
+    def describe(self) -> dict[str, Any]:
+        return {"step": "mnru", "q_db": self.q_db, "shaped": True}

@@ -7,8 +7,7 @@ import numpy as np
 
 from voxgauge.training.simulator.chain import Chain, Mask, Step, amplitude
 from voxgauge.training.simulator.codecs import CODECS, Job, Received
-
-FULL_SCALE = 32768
+from voxgauge.training.simulator.signals import FULL_SCALE
 
 
 def erasures(count: int, loss: float, burst: float, rng: np.random.Generator) -> Mask:
@@ -67,7 +66,7 @@ class Transmission(Step):
         pcm = np.clip(scaled, -FULL_SCALE, FULL_SCALE - 1).astype(np.int16)
         with ExitStack() as cleanup:
             decoded = codec.run(Job(pcm, chain.rate_hz, frame, self.kbps, self.dtx, link, cleanup))
-        chain.signal = decoded[delay : delay + size].astype(np.float32) / gain
+        chain.set_decoded(decoded[delay : delay + size].astype(np.float32) / gain)
         for name, frames in ("erased", lost), ("bit_errors", corrupted):
             # The delay leaves a codec frame across two of ours; it counts in the nearer.
             samples = frames.repeat(frame)[delay : delay + size]

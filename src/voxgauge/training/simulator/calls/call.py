@@ -13,7 +13,7 @@ from voxgauge.training.simulator.calls.plan import Plan, draw_plan
 from voxgauge.training.simulator.calls.script import Script, Segment
 from voxgauge.training.simulator.calls.voice import Voice
 from voxgauge.training.simulator.chain import Signal, amplitude
-from voxgauge.training.simulator.recipes import Dice
+from voxgauge.training.simulator.dice import Dice
 from voxgauge.training.simulator.sources import Sources, Speaker
 
 Span = tuple[float, float]

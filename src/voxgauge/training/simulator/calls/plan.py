@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from voxgauge.training.simulator.chain import NARROW_HZ, WIDE_HZ
-from voxgauge.training.simulator.recipes import Dice
+from voxgauge.training.simulator.dice import Dice
 
 HEALTHY = "healthy"
 # The first six are named as the findings that they should raise.
