@@ -3,6 +3,7 @@ import pytest
 import soundfile
 
 import voxgauge
+import voxgauge.dsp
 from voxgauge.training.simulator import libraries
 from voxgauge.training.simulator.sources import Sources
 
@@ -33,3 +34,34 @@ def folders(tmp_path_factory, speech):
 @pytest.fixture(scope="session")
 def sources(folders):
     return Sources([folders / "speech"], [folders / "noise"], [folders / "rooms"])
+
+
+@pytest.fixture(scope="session")
+def full_band(tmp_path_factory, speech):
+    """A folder with one speaker at 48 kHz, whose top octaves follow the speech's level."""
+    folder, low = tmp_path_factory.mktemp("full"), voxgauge.dsp.resample(speech, 16000, 48000)
+    envelope = np.convolve(np.abs(low), np.hanning(480) / 240, "same")
+    breath = 0.1 * envelope * np.random.default_rng(0).standard_normal(len(low))
+    soundfile.write(folder / "cy.wav", low + breath, 48000, "FLOAT")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def tiny_mimi(tmp_path_factory, missing):
+    """The folder of an untrained Mimi of the real one's form, stored in bfloat16."""
+    try:
+        import torch
+        from transformers import MimiConfig, MimiModel
+    except ImportError as error:
+        missing(str(error))
+    torch.manual_seed(0)
+    sizes = {"hidden_size": 16, "intermediate_size": 16, "num_filters": 2, "upsample_groups": 16}
+    attention = {"num_hidden_layers": 1, "num_attention_heads": 2, "num_key_value_heads": 2}
+    codes = {"codebook_size": 16, "codebook_dim": 8, "vector_quantization_hidden_dimension": 8}
+    model = MimiModel(MimiConfig(**sizes, **attention, **codes))
+    for name, buffer in model.named_buffers():
+        if name.endswith("embed_sum"):
+            buffer.normal_()
+    folder = tmp_path_factory.mktemp("mimi")
+    model.bfloat16().save_pretrained(folder)
+    return folder

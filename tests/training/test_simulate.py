@@ -1,9 +1,11 @@
 import numpy as np
 import pytest
+import soundfile
 
+from voxgauge.errors import UsageError
 from voxgauge.training.simulator import libraries
 from voxgauge.training.simulator.clip import make_clip
-from voxgauge.training.simulator.corpus import read_corpus
+from voxgauge.training.simulator.corpus import read_corpus, read_manifest
 from voxgauge.training.simulator.mixes import MIXES
 from voxgauge.training.simulator.sources import Sources
 
@@ -70,3 +72,20 @@ def test_speech_alone_is_enough_for_every_family(folders, codecs, mix, clips):
         assert call.marks["speech"].any() == bool(entry["speaker"])
         families.add(entry["family"])
     assert families == set(MIXES[mix].families)
+
+
+def test_a_corpus_is_kept_apart_from_its_sources(simulate, folders):
+    before = contents(folders)
+    assert "is within the input" in simulate(folders / "speech/corpus").stderr
+    assert "holds the input" in simulate(folders).stderr
+    assert contents(folders) == before
+
+
+def test_whole_calls_can_be_simulated_and_not_trained_on(simulate, folders, tmp_path):
+    options = "--mix=calls", "--clips=1", f"--music={folders / 'noise'}"
+    assert simulate(tmp_path, *options).exit_code == 0
+    (entry,) = read_manifest(tmp_path)
+    assert soundfile.info(tmp_path / entry["file"]).channels == 2
+    assert "another seed" in simulate(tmp_path, *options[:2]).stderr
+    with pytest.raises(UsageError, match="holds whole calls"):
+        read_corpus(tmp_path)

@@ -10,6 +10,7 @@ from voxgauge.training.simulator import spectra
 from voxgauge.training.simulator.acoustics import NOISES, Echo, Noise, Room
 from voxgauge.training.simulator.clip import degrade
 from voxgauge.training.simulator.codecs import CODECS
+from voxgauge.training.simulator.filters import Resample
 from voxgauge.training.simulator.processing import Suppressor, Vocoder
 from voxgauge.training.simulator.sources import Sources
 from voxgauge.training.simulator.terminal import Bandpass, Mnru, Overload, Pumping, Telephone
@@ -33,7 +34,7 @@ def snr_db(call):
 
 
 def band(rate):
-    return [Telephone(irs=False)] if rate == 8000 else []
+    return {8000: [Telephone(irs=False)], 16000: [], 48000: [Resample(48000)]}[rate]
 
 
 def envelope(x, rate):
