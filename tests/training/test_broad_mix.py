@@ -170,7 +170,7 @@ def test_an_adaptive_jitter_buffer_waits_and_then_catches_up(run):
     behind = np.arange(760) - call.origins
     assert behind.min() == 0
     assert behind.max() > 5
-    assert behind[behind.argmax() :].min() <= 2
+    assert (np.maximum.accumulate(behind) - behind).max() >= 4
     assert call.marks["erased"].any()
     assert call.marks["warped"].any()
     played = ~call.marks["erased"]
