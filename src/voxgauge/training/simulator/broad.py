@@ -243,9 +243,9 @@ def _intermittent(d: Dice, rate_hz: int) -> list[Step]:
 def _jitter(d: Dice, rate_hz: int) -> list[Step]:
     buffer_ms = d.one_of([20, 40, 60, 80])
     buffer = JitterBuffer(
-        jitter_ms=round(buffer_ms * d.log_between(0.12, 0.7), 1),
-        spikes_per_s=d.log_between(0.15, 2) if d.chance(0.7) else 0,
-        spike_ms=buffer_ms + int(d.log_between(15, 300)),
+        jitter_ms=round(buffer_ms * d.log_between(0.12, 0.5), 1),
+        spikes_per_s=d.log_between(0.15, 1.3) if d.chance(0.7) else 0,
+        spike_ms=buffer_ms + int(d.log_between(15, 240)),
         buffer_ms=buffer_ms,
         adaptive=d.chance(0.65),
     )
