@@ -4,7 +4,7 @@ import soundfile
 
 import voxgauge
 import voxgauge.dsp
-from voxgauge.training.simulator import libraries
+from voxgauge.audio import libraries
 from voxgauge.training.simulator.sources import Sources
 
 

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 import soundfile
 
+from voxgauge.audio import libraries
 from voxgauge.errors import UsageError
-from voxgauge.training.simulator import libraries
 from voxgauge.training.simulator.clip import make_clip
 from voxgauge.training.simulator.corpus import read_corpus, read_manifest
 from voxgauge.training.simulator.mixes import MIXES

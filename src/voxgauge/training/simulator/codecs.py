@@ -12,7 +12,7 @@ import av
 import numpy as np
 from numpy.typing import NDArray
 
-from voxgauge.training.simulator.libraries import fresh_library, library
+from voxgauge.audio.libraries import fresh_library, library
 
 Pcm = NDArray[np.int16]
 Received = Sequence[bytes | None]

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from voxgauge.audio import libraries
 from voxgauge.errors import UsageError
 from voxgauge.training.devices import check_device
-from voxgauge.training.simulator import libraries
 from voxgauge.training.simulator.broad import BROAD
 from voxgauge.training.simulator.chain import FULL_HZ, NARROW_HZ, WIDE_HZ, Step
 from voxgauge.training.simulator.dice import Dice

@@ -8,8 +8,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from voxgauge.audio.libraries import declare
 from voxgauge.errors import DependencyError
-from voxgauge.training.simulator.libraries import declare
 
 _RNNOISE = {"rnnoise_create": "pp", "rnnoise_process_frame": "fppp", "rnnoise_destroy": "vp"}
 

@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import fft, ndimage
 
+from voxgauge.audio.libraries import library
 from voxgauge.training.simulator import spectra
 from voxgauge.training.simulator.chain import Chain, Step, amplitude
-from voxgauge.training.simulator.libraries import library
 
 Grid = NDArray[Any]  # (frames, bins)
 _HOP_MS = 8  # Of the vocoders.

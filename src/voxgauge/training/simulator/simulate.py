@@ -6,8 +6,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from voxgauge.audio import libraries
 from voxgauge.errors import UsageError
-from voxgauge.training.simulator import libraries
 from voxgauge.training.simulator.calls.call import write_call
 from voxgauge.training.simulator.clip import make_clip
 from voxgauge.training.simulator.corpus import MANIFEST, Clip, drop_unfinished_line, read_manifest

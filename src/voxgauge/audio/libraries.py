@@ -1,4 +1,4 @@
-"""Finds the system's codec libraries and declares the functions that the simulator calls."""
+"""Finds the codec libraries of the system, for the simulator and for decoding captures."""
 
 import ctypes
 import ctypes.util
@@ -77,6 +77,7 @@ _LIBRARIES = {
             "speex_bits_reset": "vp",
             "speex_bits_write": "ippi",
             "speex_bits_read_from": "vppi",
+            "speex_bits_remaining": "ip",
             "speex_bits_destroy": "vp",
             "speex_encoder_init": "pp",
             "speex_encoder_ctl": "ipip",
