@@ -68,6 +68,7 @@ void bind_hmm(py::module_& module);
 void bind_hosted_model(py::module_& module);
 void bind_net(py::module_& module);
 void bind_p563(py::module_& module);
+void bind_rtp(py::module_& module);
 void bind_scoring(py::module_& module);
 
 }  // namespace voxgauge::python

@@ -30,6 +30,7 @@ PYBIND11_MODULE(_core, module) {
   bind_augmented(module);
   bind_hmm(module);
   bind_hosted_model(module);
+  bind_rtp(module);
 }
 
 }  // namespace voxgauge::python

@@ -33,7 +33,9 @@ class Network:
     jitter_ms: float
     """The mean of RFC 3550's running estimate."""
     emodel_mos: float | None
-    """The E-model's estimate from the codec and the loss alone, or None for an unknown codec."""
+    """The E-model's estimate from the codec and the loss alone. None if it lacks the codec."""
+    r_factor: float | None = None
+    """The E-model's R: at best 93.2 for narrowband codecs, 129 for wideband, 148 for full band."""
     max_jitter_ms: float = 0.0
     packets_duplicated: int = 0
     packets_reordered: int = 0

@@ -1,0 +1,35 @@
+#include "rtp/format.h"
+
+#include <numeric>
+
+#include "base/error.h"
+#include "scoring/samples.h"
+
+namespace voxgauge::rtp {
+
+PcmDecoder::PcmDecoder(Law law, int rate_hz, int channels)
+    : Decoder(rate_hz), law_(law), channels_(channels) {
+  constexpr std::size_t kEthernetPayloadBytes = 1500;
+  if (channels < 1) throw Error(Error::Kind::kArgument, "a payload needs at least one channel");
+  sound_.reserve(kEthernetPayloadBytes);
+}
+
+Sound PcmDecoder::decode(Bytes payload) {
+  if (law_ == Law::kLinear) {
+    sound_.resize(payload.size() / 2);
+    for (std::size_t n = 0; n < sound_.size(); ++n)
+      sound_[n] = std::int16_t(read16(payload, 2 * n)) * 0x1p-15f;
+  } else {
+    sound_.resize(payload.size());
+    const Encoding encoding = law_ == Law::kALaw ? Encoding::kALaw : Encoding::kMuLaw;
+    Samples{encoding, payload.data(), payload.size()}.read(0, sound_);
+  }
+  const std::size_t count = sound_.size() / channels_;
+  for (std::size_t n = 0; channels_ > 1 && n < count; ++n) {
+    const float* frame = &sound_[n * channels_];
+    sound_[n] = std::accumulate(frame, frame + channels_, 0.f) / channels_;
+  }
+  return Sound(sound_).first(count);
+}
+
+}  // namespace voxgauge::rtp
