@@ -16,7 +16,8 @@ namespace voxgauge::rtp {
 struct Depth {
   static constexpr double kLimitMs = 1000;
 
-  double least_ms = 60, most_ms = 200;
+  // A deeper one would not leave a call within the 150 ms of delay that ITU-T G.114 advises.
+  double least_ms = 60, most_ms = 120;
 };
 
 struct Arrival {

@@ -15,6 +15,9 @@ constexpr double kAlignmentS = 0.05;
 constexpr double kLongLossS = 1;
 // A shorter hole that nothing announced is a loss before a switch that renumbered the packets.
 constexpr double kShortestPauseS = 0.1;
+// Packets that fall behind by less than this were held up, and the listener heard a dropout. A
+// sender that falls further behind had stopped, as on hold, with its timestamps.
+constexpr double kLongestStallS = 1;
 // A codec's own concealment has faded by then.
 constexpr double kLongestConcealmentS = 0.24;
 // Senders renew their comfort noise more often than this, unless they are on hold.
@@ -125,7 +128,8 @@ void Receiver::fill_before(const Turn& turn) {
   const bool is_spurt_start = packet.marker || packet.format.role == Role::kComfortNoise;
   if (had_event_ || (is_pausing_ && is_spurt_start)) {
     pause_s += std::exchange(loss_s, 0);  // What was lost held no speech.
-  } else if (!is_pausing_ && !is_spurt_start && pause_s < kShortestPauseS) {
+  } else if (!is_pausing_ && !is_spurt_start &&
+             pause_s < (was_realigned_ ? kLongestStallS : kShortestPauseS)) {
     loss_s += std::exchange(pause_s, 0);
   }
   longest_pause_s_ = std::max(longest_pause_s_, pause_s);

@@ -1,7 +1,7 @@
 """Reads a capture in one pass, and gives each call whole, once it has ended.
 
 Finding calls is quick, and playing them is not, so a call can be sent to another process to be
-played. Waiting for its end means that its codecs, its legs and their rates are known from the start.
+played. By then its codecs, its legs and their rates are all known.
 """
 
 from collections.abc import Iterable, Iterator

@@ -329,7 +329,7 @@ def rate_hz(encoding: Encoding) -> int:
 
 
 def is_valid(encoding: Encoding, examples: list[bytes]) -> bool:
-    """Whether most payloads have the shape of the codec's, as far as that shows without decoding."""
+    """Whether most payloads have the codec's shape, as far as that shows without decoding."""
     unpack = _unpacker(encoding.name, examples)
     return 2 * sum(unpack(payload) is not None for payload in examples) >= len(examples)
 

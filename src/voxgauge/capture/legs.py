@@ -71,9 +71,10 @@ def _why_unheard(content: Content) -> str | None:
     if content.is_known:
         return None
     name = content.likely_name()
+    hint = f", though it looks like {name}" if name else ""
     return (
-        f"no SDP says what payload type {number} is{f', though it looks like {name}' if name else ''}"
-        f"; state it with --payload-type {number}={name or 'CODEC'} (in Python, payload_types=)"
+        f"no SDP says what payload type {number} is{hint}; "
+        f"state it with --payload-type {number}={name or 'CODEC'} (in Python, payload_types=)"
     )
 
 

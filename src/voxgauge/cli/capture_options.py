@@ -11,8 +11,8 @@ _OPTIONS = [
     click.option(
         "--jitter-buffer",
         metavar="KIND[:MS]",
-        help="For captures: the buffer to play through, such as fixed:60 or adaptive:40-120.  "
-        "[default: adaptive:60-200]",
+        help="For captures: the buffer to play through, such as fixed:60 or adaptive:40-200.  "
+        "[default: adaptive:60-120]",
     ),
     click.option(
         "--payload-type",
