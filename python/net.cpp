@@ -1,13 +1,14 @@
 #include "bindings.h"
 #include "inspection/screen.h"
 #include "neural/excitation.h"
-#include "neural/network.h"
+#include "neural/window_network.h"
 
 namespace voxgauge::python {
 namespace {
 
 using namespace py::literals;
 using namespace net;
+using namespace neural;
 
 // `make` turns normalised audio into a map.
 template <class Make>
@@ -23,8 +24,11 @@ py::array_t<float> features(const Array<float>& window, int rate_hz, Make make) 
 
 }  // namespace
 
+void bind_steps(py::module_& module);
+
 void bind_net(py::module_& module) {
-  module.attr("NETWORK_HOP") = Network::kHop;
+  bind_steps(module);
+  module.attr("NETWORK_HOP") = WindowNetwork::kHop;
   module.attr("SCREEN_HOP") = inspection::Screen::kHop;
 
   py::class_<Spectra>(module, "Spectra")

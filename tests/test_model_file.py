@@ -28,7 +28,7 @@ def test_a_model_file_can_stand_in_for_the_shipped_weights(speech):
 def test_an_entry_can_hold_any_bytes():
     written = {"all": bytes(range(256)), "none": b"", "after": "text"}
     read = _core.read_entries(encode_model("gan", written, "mine"))
-    assert read == written | {"id": "mine", "method": "gan"}
+    assert read == written | {"id": "mine", "method": "gan", "analysis_rate_hz": 8000}
 
 
 def test_the_default_id_follows_the_weights(entries):
@@ -88,7 +88,7 @@ def test_an_unknown_method_is_refused(entries):
 
 
 @settings(max_examples=100)
-@pytest.mark.parametrize("path", sorted(SHIPPED.parent.iterdir()), ids=lambda path: path.stem)
+@pytest.mark.parametrize("path", sorted(SHIPPED.parent.glob("*.vgm")), ids=lambda path: path.stem)
 @given(at=st.integers(0, 23000), junk=st.binary(min_size=1, max_size=4))
 def test_damage_under_a_valid_checksum_gives_an_error_or_a_score_on_the_scale(
     speech, path, at, junk

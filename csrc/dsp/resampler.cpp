@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <mutex>
 #include <numbers>
 #include <numeric>
 #include <tuple>
@@ -66,8 +67,15 @@ std::shared_ptr<const ResamplingFilter> ResamplingFilter::shared(int input_rate_
                                                                  int output_rate_hz,
                                                                  double band_share) {
   using Key = std::tuple<int, int, double>;
-  thread_local std::array<std::pair<Key, std::shared_ptr<const ResamplingFilter>>, 8> recent;
-  thread_local std::size_t designed = 0;
+  struct Cache {
+    std::mutex mutex;
+    std::array<std::pair<Key, std::shared_ptr<const ResamplingFilter>>, 32> recent;
+    std::size_t designed = 0;
+  };
+  // Never destroyed, so that a stream can still be made while its program exits.
+  static Cache& cache = *new Cache;
+  auto& [mutex, recent, designed] = cache;
+  const std::lock_guard lock(mutex);
   const Key wanted{input_rate_hz, output_rate_hz, band_share};
   for (const auto& [key, filter] : recent) {
     if (filter && key == wanted) return filter;

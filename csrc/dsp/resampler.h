@@ -24,7 +24,7 @@ class ResamplingFilter {
  public:
   // A `band_share` under one narrows the filter in proportion.
   ResamplingFilter(int input_rate_hz, int output_rate_hz, double band_share = 1);
-  // Designing a filter can take longer than scoring a clip, so each thread keeps its latest few.
+  // Designing a filter can take longer than scoring a clip, so the latest few are kept.
   static std::shared_ptr<const ResamplingFilter> shared(int input_rate_hz, int output_rate_hz,
                                                         double band_share = 1);
 

@@ -27,7 +27,7 @@ double BandwidthMeter::operator()(const Conversation& conversation) const {
   for (int t = 0; t < conversation.steps(); ++t) {
     if (conversation.is_speech(t)) centres.push_back(t * step + step / 2);
   }
-  const dsp::Spectrogram& spectrogram = audio.is_wide() ? wide_ : narrow_;
+  const dsp::Spectrogram& spectrogram = dsp::for_rate(audio.rate_hz, narrow_, wide_);
   const Scratch<float> powers = spectrogram.at(audio.samples, centres);
   const int bins = spectrogram.bands();
   float sums[kMostBins] = {};

@@ -2,8 +2,20 @@
 
 #include "base/embed.h"
 #include "dsp/gaps.h"
+#include "steps/screen.h"
 
 VOXGAUGE_EMBED(screen_file, "screen-1")
+VOXGAUGE_EMBED(running_screen_file, "screen-2")
+
+namespace voxgauge::steps {
+
+const Screen& Screen::built_in() {
+  // Never destroyed, so that a stream can still be finished while its program exits.
+  static const Screen& screen = *new Screen(ModelFile(running_screen_file()));
+  return screen;
+}
+
+}  // namespace voxgauge::steps
 
 namespace voxgauge::inspection {
 namespace {
@@ -48,7 +60,7 @@ Screen::Screen(const ModelFile& file)
 }
 
 const Screen& Screen::built_in() {
-  static const Screen screen{ModelFile(screen_file())};
+  static const Screen& screen = *new Screen(ModelFile(screen_file()));
   return screen;
 }
 

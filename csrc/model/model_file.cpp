@@ -6,8 +6,11 @@
 #include <cmath>
 #include <cstdint>
 #include <cstring>
+#include <iterator>
+#include <sstream>
 
 #include "base/error.h"
+#include "dsp/audio.h"
 
 namespace voxgauge {
 namespace {
@@ -15,7 +18,7 @@ namespace {
 static_assert(std::endian::native == std::endian::little);
 
 constexpr std::string_view kMagic = "VOXGAUGE";
-constexpr std::uint32_t kFormatVersion = 1;
+constexpr std::uint32_t kFormatVersion = 2;
 constexpr std::uint32_t kText = 0, kTensor = 1, kBlob = 2;
 constexpr std::uint32_t kMaxRank = 4;
 constexpr float kMaxInteger = 1 << 24;  // The last that a float holds exactly.
@@ -99,7 +102,7 @@ ModelFile::ModelFile(std::span<const std::byte> bytes) {
           "is not a voxgauge model");
   Reader reader{bytes.subspan(kMagic.size())};
   const std::uint32_t version = reader.word();
-  require(version == kFormatVersion,
+  require(version >= 1 && version <= kFormatVersion,
           "has format version " + std::to_string(version) + ", which needs a newer voxgauge");
   const std::uint32_t size = reader.word(), expected = reader.word();
   Reader entries{reader.take(size)};
@@ -117,11 +120,24 @@ ModelFile::ModelFile(std::span<const std::byte> bytes) {
       blobs_[name] = entries.blob();
     }
   }
+  if (version == 1) migrate_from_format_1();
 }
 
 const std::string& ModelFile::text(const std::string& name) const {
   require(texts_.contains(name), "lacks '" + name + "'");
   return texts_.at(name);
+}
+
+std::vector<std::string> ModelFile::words(const std::string& name) const {
+  std::istringstream line(text(name));
+  return {std::istream_iterator<std::string>(line), {}};
+}
+
+int ModelFile::analysis_rate_hz(int most_hz) const {
+  const float rate_hz = number("analysis_rate_hz");
+  require((rate_hz == dsp::kTelephoneRateHz || rate_hz == dsp::kWideRateHz) && rate_hz <= most_hz,
+          "has an analysis rate that its method cannot work at");
+  return rate_hz;
 }
 
 const Tensor& ModelFile::tensor(const std::string& name, std::size_t rank) const {

@@ -18,7 +18,8 @@ struct Tensor {
 
 class ModelFile {
  public:
-  // Throws an Error of kind kModel unless the bytes are a whole, undamaged model file.
+  // Throws an Error of kind kModel unless the bytes are a whole, undamaged model file. The entries
+  // of an earlier format are brought up to the present one.
   explicit ModelFile(std::span<const std::byte> bytes);
 
   const std::map<std::string, std::string>& texts() const { return texts_; }
@@ -29,11 +30,17 @@ class ModelFile {
   // These throw if the entry is missing or has another form.
   const std::string& text(const std::string& name) const;
   const Tensor& tensor(const std::string& name, std::size_t rank) const;
+  // A text's words, which have single spaces between them.
+  std::vector<std::string> words(const std::string& name) const;
   float number(const std::string& name) const;
   const std::vector<float>& numbers(const std::string& name, std::size_t count) const;
   std::vector<int> integers(const std::string& name) const;
+  // The highest rate at which the model takes audio: 8 or 16 kHz, and no more than its method can.
+  int analysis_rate_hz(int most_hz) const;
 
  private:
+  void migrate_from_format_1();
+
   std::map<std::string, std::string> texts_;
   std::map<std::string, Tensor> tensors_;
   std::map<std::string, std::string> blobs_;

@@ -14,20 +14,25 @@ constexpr int kMaxRowSize = 16384;
 
 }  // namespace
 
-Layer::Layer(const ModelFile& file, const std::string& name, Shape input, Precision precision) {
+Layer::Layer(const ModelFile& file, const std::string& name, Shape input, Precision precision,
+             Reach reach) {
   const Tensor& weights = file.tensor(name + ".weights", 4);
   const Tensor& bias = file.tensor(name + ".bias", 1);
   const std::vector<int> geometry = file.integers(name + ".geometry");
   const std::string misfit = "has a layer that does not fit the network: '" + name + "'";
-  require(geometry.size() == 6, misfit);
+  const bool is_causal = reach == Reach::kCausal;
+  require(geometry.size() == (is_causal ? 8 : 6), misfit);
 
   time_taps_ = weights.shape[0], column_taps_ = weights.shape[1];
   time_stride_ = geometry[0], column_stride_ = geometry[1], dilation_ = geometry[2];
   relu_ = geometry[4], residual_ = geometry[5];
-  require(time_taps_ % 2 == 1 && time_taps_ <= kMaxTimeTaps && time_stride_ >= 1 &&
+  if (is_causal) smooths_ = geometry[6], skip_lag_ = geometry[7];
+  require((is_causal || time_taps_ % 2 == 1) && time_taps_ <= kMaxTimeTaps && time_stride_ >= 1 &&
               time_stride_ <= kMaxTimeStride && dilation_ >= 1 && dilation_ <= kMaxDilation,
           misfit);
-  padding_ = {time_taps_ / 2 * dilation_, geometry[3]};
+  const int reach_rows = (time_taps_ - 1) * dilation_;
+  padding_ = {is_causal ? reach_rows - (time_stride_ - 1) : reach_rows / 2, geometry[3]};
+  require(skip_lag_ >= 0 && skip_lag_ <= padding_.rows, misfit);
   const int spare_columns = input.columns + 2 * padding_.columns - column_taps_;
   require(padding_.columns >= 0 && padding_.columns < input.columns && spare_columns >= 0 &&
               column_stride_ >= 1 && column_stride_ <= input.columns,
@@ -42,7 +47,7 @@ Layer::Layer(const ModelFile& file, const std::string& name, Shape input, Precis
   weights_.assign(weights.values.begin(), weights.values.end());
   bias_.assign(bias.values.begin(), bias.values.end());
   if (precision == Precision::kFloat) return;
-  require(!residual_ && column_taps_ * input.channels % 2 == 0, misfit);
+  require(column_taps_ * input.channels % 2 == 0, misfit);
   round_weights();
 }
 
@@ -70,7 +75,7 @@ FeatureMap<Output> Layer::apply(const FeatureMap<Input>& input, Border border) c
       .weights = nullptr,
       .bias = bias_.data(),
       .weight_step = weight_step_,
-      .skip = nullptr,
+      .skip = residual_ ? input.row(-skip_lag_) : nullptr,
       .output = output.row(0),
       .time_taps = time_taps_,
       .span = column_taps_ * channels,
@@ -86,7 +91,6 @@ FeatureMap<Output> Layer::apply(const FeatureMap<Input>& input, Border border) c
   const simd::Kernels& kernels = simd::kernels();
   if constexpr (std::is_same_v<Input, float>) {
     convolution.weights = weights_.data();
-    convolution.skip = residual_ ? input.row(0) : nullptr;
     kernels.convolve(convolution);
   } else {
     convolution.weights = fixed_weights_.data();
@@ -99,20 +103,34 @@ FeatureMap<Output> Layer::apply(const FeatureMap<Input>& input, Border border) c
   return output;
 }
 
-Stack::Stack(const ModelFile& file, const std::string& name, Shape input, Precision precision)
-    : precision_(precision) {
-  const auto next = [&] { return name + "." + std::to_string(layers_.size()); };
+template FeatureMap<simd::Fixed> Layer::apply(const FeatureMap<simd::Fixed>&, Border) const;
+template FeatureMap<float> Layer::apply(const FeatureMap<simd::Fixed>&, Border) const;
+
+std::vector<Layer> read_layers(const ModelFile& file, const std::string& name, Shape input,
+                               Precision precision, Reach reach) {
+  std::vector<Layer> layers;
+  const auto next = [&] { return name + "." + std::to_string(layers.size()); };
   do {
-    require(layers_.size() < kMaxLayers, "has too many layers in '" + name + "'");
-    input = layers_.emplace_back(file, next(), input, precision).output_shape();
+    require(layers.size() < kMaxLayers, "has too many layers in '" + name + "'");
+    input = layers.emplace_back(file, next(), input, precision, reach).output_shape();
   } while (file.has_tensor(next() + ".weights"));
+  return layers;
 }
 
-std::int64_t Stack::time_stride() const {
+std::int64_t time_stride(std::span<const Layer> layers) {
   std::int64_t stride = 1;
-  for (const Layer& layer : layers_) stride *= layer.time_stride();
+  for (const Layer& layer : layers) stride *= layer.time_stride();
   return stride;
 }
+
+FeatureMap<simd::Fixed> rounded(const FeatureMap<>& map) {
+  FeatureMap<simd::Fixed> result(map.rows(), map.shape(), map.border());
+  simd::kernels().to_fixed(map.storage(), map.storage_size(), result.storage());
+  return result;
+}
+
+Stack::Stack(const ModelFile& file, const std::string& name, Shape input, Precision precision)
+    : layers_(read_layers(file, name, input, precision, Reach::kCentred)), precision_(precision) {}
 
 template <class Value>
 FeatureMap<> Stack::run(const FeatureMap<Value>& input, Border border) const {
@@ -125,9 +143,7 @@ FeatureMap<> Stack::run(const FeatureMap<Value>& input, Border border) const {
 
 FeatureMap<> Stack::operator()(const FeatureMap<>& input, Border border) const {
   if (precision_ == Precision::kFloat) return run(input, border);
-  const FeatureMap<simd::Fixed> rounded(input.rows(), input.shape(), input.border());
-  simd::kernels().to_fixed(input.storage(), input.storage_size(), rounded.storage());
-  return run(rounded, border);
+  return run(rounded(input), border);
 }
 
 }  // namespace voxgauge::net

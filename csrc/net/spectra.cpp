@@ -34,7 +34,7 @@ Spectra::Spectra(int hop, const ModelFile& file)
               file.number("front_end.floor")) {}
 
 FeatureMap<> Spectra::operator()(dsp::Audio audio, Border border) const {
-  const dsp::Spectrogram& spectrogram = audio.is_wide() ? wide_ : narrow_;
+  const dsp::Spectrogram& spectrogram = dsp::for_rate(audio.rate_hz, narrow_, wide_);
   FeatureMap map(spectrogram.frames(audio.samples.size()), shape(), border);
   spectrogram.compute(audio.samples, map.rows(), map.row(0), map.stride());
   const int heard = spectrogram.bands() * wide_.windows(), all = wide_.bands() * wide_.windows();

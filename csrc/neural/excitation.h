@@ -4,11 +4,11 @@
 #include "dsp/audio.h"
 #include "net/feature_map.h"
 
-namespace voxgauge::net {
+namespace voxgauge::neural {
 
-inline constexpr Shape kExcitationShape = {1, simd::kExcitationFeatures};
+inline constexpr net::Shape kExcitationShape = {1, simd::kExcitationFeatures};
 
 // The audio is normalised, and `floor` is that of the spectra.
-FeatureMap<> excitation(dsp::Audio audio, float floor, Border border);
+net::FeatureMap<> excitation(dsp::Audio audio, float floor, net::Border border);
 
-}  // namespace voxgauge::net
+}  // namespace voxgauge::neural

@@ -5,7 +5,8 @@
 #include "base/error.h"
 #include "hmm/hmm_model.h"
 #include "model/calibrated_model.h"
-#include "neural/neural_model.h"
+#include "neural/step_model.h"
+#include "neural/window_model.h"
 #include "p563/p563_model.h"
 
 namespace voxgauge {
@@ -13,7 +14,9 @@ namespace {
 
 std::shared_ptr<Model> build(const ModelFile& file) {
   const std::string& method = file.text("method");
-  if (method == "neural") return std::make_shared<net::NeuralModel>(file);
+  if (method == "neural" && file.text("rates") == "windows")
+    return std::make_shared<neural::WindowModel>(file);
+  if (method == "neural") return std::make_shared<neural::StepModel>(file);
   if (method == "p563") return std::make_shared<p563::P563Model>(file);
   if (method == "anique") return std::make_shared<anique::AniqueModel>(file);
   if (method == "augmented") return std::make_shared<augmented::AugmentedModel>(file);

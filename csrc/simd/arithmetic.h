@@ -64,11 +64,22 @@ struct Arithmetic<Fixed> {
 #endif
 };
 
+using Wide [[gnu::vector_size(sizeof(Vector))]] = std::int32_t;
+using Narrow [[gnu::vector_size(sizeof(Vector) / 2)]] = Fixed;
+
+inline Vector activations(const float* p) { return load(p); }
+
+inline Vector activations(const Fixed* p) {
+  Narrow narrow;
+  std::memcpy(&narrow, p, sizeof narrow);
+  return xsimd::to_float(
+             std::bit_cast<xsimd::batch<std::int32_t>>(__builtin_convertvector(narrow, Wide))) *
+         (1 / kFixedOne);
+}
+
 inline void store(Vector v, float* p) { v.store_unaligned(p); }
 
 inline void store(Vector v, Fixed* p) {
-  using Wide [[gnu::vector_size(sizeof(Vector))]] = std::int32_t;
-  using Narrow [[gnu::vector_size(sizeof(Vector) / 2)]] = Fixed;
   const auto whole =
       xsimd::nearbyint_as_int(xsimd::clip(v * kFixedOne, Vector(-32767.f), Vector(32767.f)));
   const Narrow narrow = __builtin_convertvector(Wide(whole.data), Narrow);
@@ -77,6 +88,14 @@ inline void store(Vector v, Fixed* p) {
 
 void to_fixed(const float* x, std::size_t size, Fixed* y) {
   for (std::size_t i = 0; i < size; i += kLanes) store(load(x + i), y + i);
+}
+
+// Written so that compilers find the processor's instruction for a rounded mean.
+void smooth(const Fixed* x, std::ptrdiff_t lag, std::size_t size, Fixed* __restrict y) {
+  const auto mean = [](std::uint16_t a, std::uint16_t b) {
+    return std::uint16_t((a + b + 1) >> 1);
+  };
+  for (std::size_t n = 0; n < size; ++n) y[n] = mean(mean(x[n], x[n + 2 * lag]), x[n + lag]);
 }
 
 }  // namespace

@@ -45,7 +45,7 @@ void convolve_channels(const Convolution<Input, Output>& c, int channel) {
     }
 
     const Vector least(c.relu ? 0.f : -__builtin_inff());
-    const float* skip = c.skip;
+    const Input* skip = c.skip;
     const float *bias = c.bias + channel, gain = c.weight_step / kFixedOne;
     Output* output = c.output;
 #pragma GCC unroll 16
@@ -53,7 +53,7 @@ void convolve_channels(const Convolution<Input, Output>& c, int channel) {
 #pragma GCC unroll 4
       for (int v = 0; v < kWidth; ++v) {
         Vector y = xsimd::max(A::finish(sums[p][v], gain, bias + v * kLanes), least);
-        if (skip) y += load(skip + places[p] + v * kLanes);
+        if (skip) y += activations(skip + places[p] + v * kLanes);
         store(y, output + places[p] + v * kLanes);
       }
     }

@@ -53,7 +53,9 @@ class RealFft {
   using Plan = pocketfft::detail::rfftp<float>;
 
   static const Plan& plan_for(int size) {
-    static const Plan plans[] = {Plan(64), Plan(128), Plan(256), Plan(512), Plan(1024)};
+    // Never destroyed, so that a stream can still be finished while its program exits.
+    static const Plan* const plans =
+        new Plan[]{Plan(64), Plan(128), Plan(256), Plan(512), Plan(1024)};
     static_assert(kMinFftSize == 64 && kMaxFftSize == 1024);
     return plans[__builtin_ctz(size / kMinFftSize)];
   }

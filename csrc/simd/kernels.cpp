@@ -8,6 +8,8 @@
 #include "simd/elementwise.h"
 #include "simd/excitation.h"
 #include "simd/frame_statistics.h"
+#include "simd/levelling.h"
+#include "simd/log_spectra.h"
 #include "simd/markov.h"
 #include "simd/modulation.h"
 #include "simd/polyphase.h"
@@ -23,6 +25,9 @@ extern constinit const Kernels VOXGAUGE_INSTRUCTION_SET = {
     .rescale = rescale,
     .block_magnitudes = block_magnitudes,
     .block_extremes = block_extremes,
+    .spread = spread,
+    .ramp = ramp,
+    .decimate = decimate,
     .raise = raise,
     .logarithm = logarithm,
     .tanh = tanh,
@@ -35,11 +40,13 @@ extern constinit const Kernels VOXGAUGE_INSTRUCTION_SET = {
     .modulation = modulation,
     .polyphase = polyphase,
     .band_powers = band_powers,
+    .log_spectra = log_spectra,
     .excitation = excitation,
     .convolve = convolve<float, float>,
     .convolve_fixed = convolve<Fixed, Fixed>,
     .convolve_from_fixed = convolve<Fixed, float>,
     .to_fixed = to_fixed,
+    .smooth = smooth,
     .mix = mix,
     .propagate = propagate,
 };

@@ -21,6 +21,12 @@ struct Extremes {
   float least, most;
 };
 
+struct Spread {
+  float mean, variance;
+};
+
+inline constexpr int kMaxDecimationTaps = 127;
+
 // Output n is centred (phase + n * down) / up samples after the middle of the first `taps` inputs.
 struct Polyphase {
   const float* rows;  // [phases + 1][taps]. With fewer phases than `up`, rows are interpolated.
@@ -61,6 +67,22 @@ inline constexpr int kExcitationLead =
 using Fixed = std::int16_t;
 inline constexpr float kFixedOne = 256;
 
+// The spectrum of `size` samples from `start` in a frame. Band b gives ln(1 + gains[b] * power).
+struct SpectrumView {
+  int start, size, bands;
+  const float* window;
+  const int* edges;  // [bands][2]: the first bin, and the one after the last
+  const float* gains;
+};
+
+// The views' bands are numbered together from 1, and band 0 is silence. `order` gives the band of
+// each of a frame's outputs, of which there is an even number.
+struct SpectrumPlan {
+  const SpectrumView* views;
+  const int* order;
+  int view_count, frame_size, outputs;
+};
+
 // A convolution over a [time][frequency][channel] map whose padding is already in place. Strides
 // count values.
 template <class Input, class Output>
@@ -70,7 +92,7 @@ struct Convolution {
   const Input* weights;
   const float* bias;  // [channels]
   float weight_step;  // What a 16-bit weight of one stands for.
-  const float* skip;  // If set, added after the activation; laid out as `output`.
+  const Input* skip;  // If set, added after the activation; laid out as `output`.
   Output* output;
   int time_taps, span, channels;  // span = frequency taps * input channels
   int rows, columns;              // Size of the output in time and frequency.
@@ -127,6 +149,11 @@ struct Kernels {
                              float* sums);
   // `block_size` is a multiple of kMaxLanes.
   void (*block_extremes)(const float* x, std::size_t blocks, int block_size, Extremes* out);
+  Spread (*spread)(const float* x, int size);
+  // y[n] = (x[n] - offset) * (gain + slope * (n + 1))
+  void (*ramp)(const float* x, int size, float offset, float gain, float slope, float* y);
+  // y[n] = the sum over k of taps[k] * x[2 * n + k], for n < count. `tap_count` is odd.
+  void (*decimate)(const float* x, const float* taps, int tap_count, std::size_t count, float* y);
   // In place, for positive x.
   void (*raise)(float* x, std::size_t size, float exponent);
   void (*logarithm)(float* x, std::size_t size);
@@ -148,6 +175,10 @@ struct Kernels {
   void (*polyphase)(const Polyphase&, const float* x, int phase, std::size_t count, float* y);
   // Writes [band][window] values for each frame, `stride` floats apart.
   void (*band_powers)(const Framing&, const BandAnalysis&, float* out, std::ptrdiff_t stride);
+  // Writes each frame's outputs an even `stride` apart. `scratch` has room for 2 * frame_size +
+  // outputs / 2 aligned vectors, and one for each band.
+  void (*log_spectra)(const Framing&, const SpectrumPlan&, float* scratch, Fixed* out,
+                      std::ptrdiff_t stride);
   // Writes kExcitationFeatures values for each frame of an 8 kHz signal with unit speech power.
   void (*excitation)(const Framing&, float floor, float peak, float* out, std::ptrdiff_t stride);
   void (*convolve)(const Convolution<float, float>&);
@@ -155,6 +186,8 @@ struct Kernels {
   void (*convolve_from_fixed)(const Convolution<Fixed, float>&);
   // Rounds and saturates. `size` is a multiple of kMaxLanes.
   void (*to_fixed)(const float* x, std::size_t size, Fixed* y);
+  // y[n] = (x[n] + 2 * x[n + lag] + x[n + 2 * lag]) / 4, rounded, for x >= 0.
+  void (*smooth)(const Fixed* x, std::ptrdiff_t lag, std::size_t size, Fixed* y);
   // From [frame][component][state] to [frame][state]: the log of the sum of the exponentials.
   void (*mix)(const float* scores, int frames, int components, int states, float* out);
   // Returns the log-likelihood.

@@ -10,7 +10,8 @@ from numpy.typing import ArrayLike
 Entries = dict[str, Any]  # Each is a text, numbers, or bytes.
 
 MAGIC = b"VOXGAUGE"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+TELEPHONE_RATE_HZ = 8000
 _TEXT, _TENSOR, _BLOB = 0, 1, 2
 
 
@@ -32,7 +33,9 @@ def _entry(name: str, value: str | bytes | ArrayLike) -> bytes:
 
 
 def encode_model(method: str, entries: Entries, model_id: str | None) -> bytes:
-    """Without an id, the model gets one made from its contents."""
+    """Without an id, the model gets one made from its contents. Unless the entries give its
+    `analysis_rate_hz`, it hears the telephone band."""
+    entries = {"analysis_rate_hz": TELEPHONE_RATE_HZ} | entries
     body = b"".join(_entry(name, value) for name, value in entries.items())
     model_id = model_id or f"{method}-{zlib.crc32(body):08x}"
     body = _entry("id", model_id) + _entry("method", method) + body

@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from voxgauge import _core
+from voxgauge.model import resolve_model
 from voxgauge.training.labels.mixing import (
     CLEAN_NARROWBAND_MOS,
     CLEAN_WIDEBAND_MOS,
-    TELEPHONE_BAND_COST,
 )
 from voxgauge.training.networks.layers import CHANNEL_MULTIPLE, Geometry, InputLayer, Layer, Stacks
 from voxgauge.training.simulator.chain import Signal
@@ -94,8 +94,11 @@ class Network(Stacks):
         yield "front_end.window_lengths", WINDOW_LENGTHS
         yield "front_end.band_edges", BAND_EDGES
         yield "front_end.floor", FLOOR
-        yield "clean_mos", (CLEAN_WIDEBAND_MOS, CLEAN_NARROWBAND_MOS)
-        yield "forgiven_band", (0, TELEPHONE_BAND_COST)
+        named = resolve_model("neural", None).entries()
+        for name in "analysis_rate_hz rates outputs step_outputs scales".split():
+            yield name, named[name]
+        yield "clean_mos_wideband", CLEAN_WIDEBAND_MOS
+        yield "clean_mos_narrowband", CLEAN_NARROWBAND_MOS
         yield from self.layer_entries()
 
     @classmethod

@@ -73,4 +73,4 @@ class NeuralTrainer(Trainer[Tensor]):
                 )
             optimiser.step()
             schedule.step()
-        return dict(network.entries()) | {"scale": self.scale}
+        return dict(network.entries()) | {"scales": self.scale}

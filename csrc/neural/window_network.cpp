@@ -1,17 +1,17 @@
-#include "neural/network.h"
+#include "neural/window_network.h"
 
 #include <cmath>
 
 #include "neural/excitation.h"
 
-namespace voxgauge::net {
+namespace voxgauge::neural {
 namespace {
 
 constexpr int kStatistics = 3;
 constexpr float kWeightFloor = 1e-3f, kVarianceFloor = 1e-4f;
 
 // Writes each channel's mean and deviation during speech, then its mean over the whole window.
-void pool(const FeatureMap<>& steps, const FeatureMap<>& frames, float* out) {
+void pool(const net::FeatureMap<>& steps, const net::FeatureMap<>& frames, float* out) {
   const int channels = steps.shape().channels;
   float *mean = out, *deviation = out + channels, *overall = out + 2 * channels;
   std::fill_n(out, kStatistics * channels, 0.f);
@@ -37,9 +37,9 @@ void pool(const FeatureMap<>& steps, const FeatureMap<>& frames, float* out) {
 
 }  // namespace
 
-Network::Network(const ModelFile& file)
+WindowNetwork::WindowNetwork(const ModelFile& file)
     : spectra_(kHop, file),
-      spectral_(file, "spectral", spectra_.shape(), Precision::kFixed),
+      spectral_(file, "spectral", spectra_.shape(), net::Precision::kFixed),
       excitation_(file, "excitation", kExcitationShape),
       context_(file, "context", spectral_.output_shape()),
       frames_(file, "frames", context_.output_shape()),
@@ -50,16 +50,16 @@ Network::Network(const ModelFile& file)
           "has branches that do not line up");
 }
 
-Prediction Network::predict(dsp::Audio audio) const {
+Prediction WindowNetwork::predict(dsp::Audio audio) const {
   const auto heard = spectral_(spectra_(audio, spectral_.padding()), context_.padding());
   const auto shapes = excitation_(excitation(audio, spectra_.floor(), excitation_.padding()));
   float* sum = heard.row(0);
   std::transform(sum, heard.row(heard.rows()), shapes.row(0), sum, std::plus{});
   const auto steps = context_(heard, frames_.padding());
   auto frames = frames_(steps);
-  const FeatureMap summary(1, {1, kStatistics * steps.shape().channels}, head_.padding());
+  const net::FeatureMap summary(1, {1, kStatistics * steps.shape().channels}, head_.padding());
   pool(steps, frames, summary.row(0));
   return {std::move(frames), head_(summary)};
 }
 
-}  // namespace voxgauge::net
+}  // namespace voxgauge::neural
