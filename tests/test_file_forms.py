@@ -3,7 +3,6 @@
 import io
 import shutil
 import struct
-import sys
 import time
 from pathlib import Path
 
@@ -12,6 +11,7 @@ import numpy as np
 import pytest
 import soundfile
 import soxr
+from encoders import FORMS, Pipe, decoded, encoded, muxed, without_extra
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import signal
@@ -20,18 +20,7 @@ import voxgauge
 import voxgauge.audio
 from voxgauge.audio import read_mono
 
-FORMS = Path(__file__).parent / "forms"
 LIST = b"LIST" + struct.pack("<I", 4003) + b"INFO" + b"\x7f" * 3999 + b"\0"
-
-
-class Pipe(io.RawIOBase):
-    """Cannot seek, and gives a few bytes at a time."""
-
-    def __init__(self, data, piece=997):
-        self._data, self._piece = io.BytesIO(data), piece
-
-    def read(self, size=-1):
-        return self._data.read(min(size, self._piece))
 
 
 @pytest.fixture(scope="module")
@@ -39,24 +28,8 @@ def clip(speech):
     return lambda rate=8000: soxr.resample(speech[:64000], 16000, rate)
 
 
-def encoded(samples, rate, kind, subtype=None, **more):
-    soundfile.write(file := io.BytesIO(), samples, rate, subtype, format=kind, **more)
-    return file.getvalue()
-
-
-def decoded(data, **form):
-    with soundfile.SoundFile(io.BytesIO(data), **form) as file:
-        return file.read(file.frames, "float32"), file.samplerate
-
-
-def av_write(target, samples, rate, kind, codec, bit_rate=None, options=None, **codec_options):
-    with av.open(target, "w", format=kind, container_options=options) as container:
-        stream = container.add_stream(codec, rate, codec_options, layout="mono")
-        if bit_rate:
-            stream.cctx.bit_rate = bit_rate
-        frame = av.AudioFrame.from_ndarray(samples[None], "flt", "mono")
-        frame.sample_rate, frame.pts = rate, 0
-        container.mux([*stream.encode(frame), *stream.encode(None)])
+def av_write(path, *form, **more):
+    Path(path).write_bytes(muxed(*form, **more))
 
 
 def av_read(path, kind=None, **options):
@@ -136,7 +109,7 @@ def test_an_extension_states_a_raw_form(clip, tmp_path, name, subtype, rate):
 def test_what_only_ffmpeg_decodes_scores_as_its_audio_does(
     clip, tmp_path, name, rate, kind, codec, bit_rate, options
 ):
-    av_write(str(tmp_path / name), clip(rate), rate, kind, codec, bit_rate)
+    av_write(tmp_path / name, clip(rate), rate, kind, codec, bit_rate)
     samples = av_read(tmp_path / name, None if options is None else kind, **options or {})
     assert_is_the_clip(*samples, clip)
     assert voxgauge.score(tmp_path / name) == voxgauge.score(*samples)
@@ -155,8 +128,7 @@ def test_the_pauses_of_discontinuous_transmission_keep_their_time():
 
 
 def test_packets_that_cannot_be_decoded_keep_their_time_and_are_noted(clip):
-    av_write(file := io.BytesIO(), clip(16000), 16000, "ipod", "aac")
-    data = file.getvalue()
+    data = muxed(clip(16000), 16000, "ipod", "aac")
     with av.open(io.BytesIO(data)) as container:
         start, size = [(p.pos, p.size) for p in container.demux(audio=0)][20]
     whole, damaged = (
@@ -168,17 +140,14 @@ def test_packets_that_cannot_be_decoded_keep_their_time_and_are_noted(clip):
 
 
 def test_tags_that_are_not_utf_8_do_no_harm(clip):
-    av_write(file := io.BytesIO(), clip(48000), 48000, "webm", "libopus")
-    data = file.getvalue()
+    data = muxed(clip(48000), 48000, "webm", "libopus")
     assert b"Lavf" in data
     latin_1 = data.replace(b"Lavf", b"Caf\xe9")
     assert voxgauge.score(io.BytesIO(latin_1)) == voxgauge.score(io.BytesIO(data))
 
 
-def test_without_the_extra_the_error_names_it(cli, monkeypatch, tmp_path):
-    monkeypatch.setitem(sys.modules, "av", None)
-    monkeypatch.delitem(sys.modules, "voxgauge.audio.ffmpeg", raising=False)
-    monkeypatch.delattr(voxgauge.audio, "ffmpeg", raising=False)
+@without_extra()
+def test_without_the_extra_the_error_names_it(cli):
     for name in "clip.amr", "clip.g729":
         with pytest.raises(voxgauge.DependencyError, match=f"{name}: .*'ffmpeg' extra"):
             voxgauge.score(FORMS / name)
@@ -277,11 +246,6 @@ def test_wav49_with_an_odd_number_of_blocks_does_not_end_in_a_burst(clip, tmp_pa
     np.testing.assert_array_equal(read_mono(tmp_path / "a.WAV")[0], av_read(tmp_path / "a.WAV")[0])
 
 
-def test_wavs_joined_end_to_end_are_noted(clip):
-    data = encoded(clip(), 8000, "WAV")
-    assert "second WAV" in voxgauge.score(io.BytesIO(data + data)).message
-
-
 def test_a_flac_of_unknown_length_is_read(clip, tmp_path):
     data = bytearray(encoded(clip(), 8000, "FLAC"))
     expected = voxgauge.score(*decoded(data))
@@ -321,8 +285,7 @@ def test_a_cut_off_file_is_scored_and_says_so(cli, clip, tmp_path, kind, subtype
     [("webm", "libopus", None), ("ipod", "aac", {"movflags": "faststart"})],
 )
 def test_so_does_a_cut_off_file_from_a_browser_or_a_phone(clip, tmp_path, kind, codec, options):
-    av_write(str(tmp_path / "a"), clip(16000), 16000, kind, codec, options=options)
-    data = (tmp_path / "a").read_bytes()
+    data = muxed(clip(16000), 16000, kind, codec, options=options, path=tmp_path / "a")
     result = voxgauge.score(io.BytesIO(data[: len(data) * 2 // 3]))
     assert (result.status, "cut off" in result.message) == ("ok", True)
 

@@ -1,12 +1,11 @@
 """Finds audio files, and reads each as a recording of parties on one clock."""
 
 from voxgauge.audio.arrays import filled, read_mono, read_parties
-from voxgauge.audio.decoded import Audio
+from voxgauge.audio.blocks import Audio, first_channel, open_audio
 from voxgauge.audio.folders import find_audio
-from voxgauge.audio.opening import Source, first_channel, open_audio
 from voxgauge.audio.raw import RawForm
 from voxgauge.audio.recording import End, Gap, Missing, Party, Piece, Pieces, Recording, Samples
-from voxgauge.audio.sources import is_capture, open_recording, open_source
+from voxgauge.audio.sources import Source, is_capture, open_recording, open_source
 
 __all__ = [
     "Audio",

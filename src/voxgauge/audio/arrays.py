@@ -5,10 +5,9 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from voxgauge.audio.decoded import BLOCK_SAMPLES, Block
-from voxgauge.audio.opening import Source
 from voxgauge.audio.raw import RawForm
 from voxgauge.audio.recording import Gap, Recording, Samples
-from voxgauge.audio.sources import open_recording
+from voxgauge.audio.sources import Source, open_recording
 
 _INT16_STEP = np.float32(2**-15)
 

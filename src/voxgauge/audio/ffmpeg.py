@@ -1,8 +1,6 @@
 """Decodes what libsndfile cannot, through PyAV. Importing this needs the `ffmpeg` extra."""
 
-import itertools
-from collections.abc import Iterator
-from contextlib import ExitStack
+from collections.abc import Callable, Generator
 from types import SimpleNamespace
 from typing import Any, BinaryIO
 
@@ -13,114 +11,191 @@ from av.container import InputContainer
 from voxgauge.audio.decoded import (
     BLOCK_SAMPLES,
     CUT_OFF,
-    Audio,
+    DAMAGED,
+    UNDECODABLE,
     Block,
-    Notes,
+    Decoded,
+    Jump,
+    Loss,
+    Sound,
     UnknownFormError,
     check_layout,
+    tracks_left_out,
 )
 from voxgauge.audio.lookahead import Lookahead
-from voxgauge.audio.raw import FFMPEG_ENCODINGS, RawForm
-from voxgauge.errors import AudioError
+from voxgauge.audio.raw import FFMPEG_ENCODINGS
+from voxgauge.audio.timestamps import Stamped, find_gaps, is_opus_silence
 
 # Others, such as playlists, would have FFmpeg open whatever files and addresses they name.
 _CONTAINERS = "aac,aiff,amr,asf,au,caf,flac,matroska,mov,mp3,nistsphere,ogg,w64,wav"
-# These state a length. For the rest, FFmpeg estimates one.
-_TIMED_CONTAINERS = {"matroska", "mov"}
+# These store timestamps and a length. For the rest, FFmpeg only counts and estimates.
+_TIMED_CONTAINERS = {"asf", "matroska", "mov"}
 _LENGTH_TOLERANCE_S = 0.25
+# Muxers stamp the packets of these codecs loosely, since their blocks overlap by varying amounts.
+_LOOSE_CODECS = ("vorbis", "wma")
+_LOOSE_TIMESTAMP_S = 0.2
+_TIMESTAMP_ERROR_S = 0.004  # Matroska rounds to milliseconds.
+_MAX_CLUSTER_HEAD_BYTES = 96
+# In these codecs, no encoder writes a packet of zeros, though the decoder may accept one.
+_NEVER_ZERO = {"aac", "alac", "flac", "opus", "speex", "vorbis"}
+_AMR_SILENCE_BYTES = 6
 
 
-def _samples(frame: av.AudioFrame) -> Block:
+class _Reader:
+    """Stands in for a file, and keeps what reading it raises.
+
+    PyAV would print Ctrl-C and carry on. Python raises it on entering a function, before any `try`
+    there, but a generator resumes inside its `try`.
+    """
+
+    def __init__(self, file: BinaryIO | Lookahead) -> None:
+        self.error: BaseException | None = None
+        reading = self._reading(file.read)
+        next(reading)
+        # FFmpeg is not told the file's name, which it would take as a hint and a base for others.
+        self.file = SimpleNamespace(read=reading.send)
+        if not isinstance(file, Lookahead):
+            file.seek(0)
+            self.file.seek, self.file.tell = file.seek, file.tell
+
+    def _reading(self, read: Callable[[int], bytes]) -> Generator[bytes, int, None]:
+        try:
+            size = yield b""
+            while True:
+                size = yield read(size)
+        except GeneratorExit:
+            raise
+        except BaseException as error:
+            self.error = error
+        while True:
+            yield b""
+
+    def check(self) -> None:
+        if self.error:
+            raise self.error
+
+
+def _sound(frame: av.AudioFrame) -> Sound:
     stored = frame.to_ndarray()
     stored = stored.T if frame.format.is_planar else stored.reshape(frame.samples, -1)
     samples: Block = stored.astype(np.float32)
     if stored.dtype.kind != "f":
         samples *= 2.0 ** (1 - 8 * stored.itemsize)
         samples -= stored.dtype.kind == "u"
-    return samples
+    return Sound(frame.sample_rate, samples)
 
 
-def _is_cut_off(container: InputContainer, end_s: float) -> bool:
-    stream = container.streams.audio[0]
-    if _TIMED_CONTAINERS.isdisjoint(container.format.name.split(",")):
-        return False
-    if stream.duration and stream.time_base:
-        return end_s < stream.duration * stream.time_base - _LENGTH_TOLERANCE_S
-    stated_s = (container.duration or 0) / av.time_base
-    return len(container.streams) == 1 and end_s < stated_s - _LENGTH_TOLERANCE_S
+class _Track:
+    """The first audio track of a container."""
 
+    def __init__(self, container: InputContainer) -> None:
+        self._container, self._stream = container, container.streams.audio[0]
+        self._codec: str = self._stream.codec_context.codec.canonical_name
+        self._form: str = container.format.name.partition(",")[0]
+        self._unit_s = float(self._stream.time_base or 0)
+        self._end_s = 0.0
 
-def _frames(container: InputContainer, notes: Notes) -> Iterator[tuple[int, Block]]:
-    """Each frame's rate and samples. A packet that cannot be decoded keeps its place in time."""
-    rate_hz = channels = failures = 0
-    end_s = 0.0
-    try:
-        for packet in container.demux(audio=0):
-            length_s = float((packet.duration or 0) * (packet.time_base or 0))
-            if packet.pts is not None:
-                end_s = float(packet.pts * packet.time_base) + length_s
-            try:
-                frames: list[Any] = packet.decode()
-            except av.FFmpegError:
-                failures += 1
-                if rate_hz:
-                    yield rate_hz, np.zeros((round(min(length_s, 1) * rate_hz), channels), "f4")
+    def _frames(self, packet: Any) -> list[Any] | None:
+        """None if the packet cannot be decoded."""
+        if self._codec in _NEVER_ZERO and packet.size > 8 and not any(memoryview(packet)):
+            return None
+        try:
+            return list(packet.decode())
+        except av.FFmpegError:
+            return None
+
+    def _stamped(self) -> Generator[Stamped, None, None]:
+        layout, frame_s, next_byte = None, 0.0, 0
+        was_silence = skipped_bytes = False
+        for packet in self._container.demux():
+            if self._form == "matroska" and packet.pos is not None:
+                # FFmpeg passes over what is damaged without a word.
+                skipped_bytes |= 0 < next_byte < packet.pos - _MAX_CLUSTER_HEAD_BYTES
+                next_byte = max(next_byte, packet.pos) + packet.size
+            if packet.stream is not self._stream:
                 continue
-            for frame in frames:
-                rate_hz, channels = frame.sample_rate, frame.layout.nb_channels
-                check_layout(rate_hz, channels)
-                yield rate_hz, _samples(frame)
-    except av.FFmpegError as error:
-        if not rate_hz:
-            raise AudioError(f"not readable as audio: {error.strerror}") from error
-        notes.append(f"the file is cut off or damaged at {end_s:.1f} s: {error.strerror}")
-    else:
-        if _is_cut_off(container, end_s):
-            notes.append(CUT_OFF)
-    if failures:
-        notes.append(f"{failures} of its packets could not be decoded, and count as silence")
+            length_s = (packet.duration or 0) * self._unit_s
+            if packet.pts is not None:
+                self._end_s = packet.pts * self._unit_s + length_s
+            if (frames := self._frames(packet)) is None:
+                seconds = min(length_s, frame_s or 1) or frame_s
+                is_pause = self._codec.startswith("amr") and packet.size <= _AMR_SILENCE_BYTES
+                yield Stamped(
+                    Jump(seconds, True) if is_pause else Loss(UNDECODABLE, seconds), seconds
+                )
+            for frame in frames or ():
+                if layout != (layout := (frame.sample_rate, frame.layout.nb_channels)):
+                    check_layout(*layout)
+                frame_s = frame.samples / frame.sample_rate
+                start_s = None if frame.pts is None else frame.pts * self._unit_s
+                is_damage = skipped_bytes or self._form == "asf"
+                yield Stamped(_sound(frame), frame_s, start_s, was_silence, is_damage)
+                skipped_bytes = False
+            was_silence = self._codec == "opus" and is_opus_silence(packet.size)
+
+    def _is_cut_off(self) -> bool:
+        container, stream = self._container, self._stream
+        if self._form in ("asf", "mov") and stream.duration:
+            return self._end_s < stream.duration * self._unit_s - _LENGTH_TOLERANCE_S
+        stated_s = (container.duration or 0) / av.time_base
+        is_stated = self._form == "matroska" and len(container.streams) == 1
+        return is_stated and self._end_s < stated_s - _LENGTH_TOLERANCE_S
+
+    def decode(self) -> Decoded:
+        try:
+            if self._form in _TIMED_CONTAINERS:
+                is_loose = self._codec.startswith(_LOOSE_CODECS) or self._form == "asf"
+                error_s = _LOOSE_TIMESTAMP_S if is_loose else _TIMESTAMP_ERROR_S
+                starts_at_zero = self._form == "asf" and bool(self._stream.duration)
+                yield from find_gaps(self._stamped(), error_s, starts_at_zero)
+            else:
+                yield from (stamped.item for stamped in self._stamped())
+        except av.FFmpegError:
+            yield Loss(DAMAGED)
+        else:
+            if self._is_cut_off():
+                yield Loss(CUT_OFF)
 
 
-def _blocks(
-    frames: Iterator[tuple[int, Block]], rate_hz: int, channels: int, least_samples: int
-) -> Iterator[Block]:
-    held, size = [], 0
-    for frame_rate_hz, samples in frames:
-        if (frame_rate_hz, samples.shape[1]) != (rate_hz, channels):
-            raise AudioError("its sample rate or its number of channels changes part of the way in")
-        held.append(samples)
-        if (size := size + samples.size) >= least_samples:
-            yield np.concatenate(held)
+def _in_blocks(items: Decoded) -> Decoded:
+    """Joins frames, since each push into the core has a cost."""
+    held: list[Block] = []
+    layout, size = (0, 0), 0
+    for item in items:
+        own = (item.rate_hz, item.samples.shape[1]) if isinstance(item, Sound) else None
+        if held and (own != layout or size >= BLOCK_SAMPLES):
+            yield Sound(layout[0], np.concatenate(held))
             held, size = [], 0
-    yield from held
+        if own and isinstance(item, Sound):
+            held.append(item.samples)
+            layout, size = own, size + item.samples.size
+        else:
+            yield item
+    if held:
+        yield Sound(layout[0], np.concatenate(held))
 
 
-def decode(
-    file: BinaryIO | Lookahead, raw: RawForm | None, notes: Notes, stack: ExitStack
-) -> Audio:
-    """A `Lookahead` is read as a pipe: forwards, and with no frame held back."""
-    is_pipe = isinstance(file, Lookahead)
-    if not isinstance(file, Lookahead):
-        file.seek(0)
-    # FFmpeg is not told the file's name, which it would take as a hint and a base for others.
-    methods = ("read",) if is_pipe else ("read", "seek", "tell")
-    nameless: Any = SimpleNamespace(**{name: getattr(file, name) for name in methods})
-    demuxer, options = FFMPEG_ENCODINGS[raw.encoding] if raw else (None, {})
+def decode(file: BinaryIO | Lookahead, encoding: str | None, is_pipe: bool) -> Decoded:
+    reader = _Reader(file)
+    demuxer, options = FFMPEG_ENCODINGS.get(encoding or "", (encoding, {}))
     limits = {"format_whitelist": demuxer or _CONTAINERS, "protocol_whitelist": "none"}
+    source: Any = reader.file
     try:
-        container = stack.enter_context(
-            av.open(nameless, format=demuxer, container_options=options | limits)
-        )
+        container = av.open(source, format=demuxer, container_options=options | limits)
     except av.FFmpegError as error:
+        reader.check()
         raise UnknownFormError(
             "not readable as audio: its form is unknown, or it is damaged or cut off"
         ) from error
-    if (tracks := len(container.streams.audio)) > 1:
-        notes.append(f"only the first of its {tracks} audio tracks is scored")
-    frames = _frames(container, notes)
-    if not tracks or not (first := next(frames, None)):
-        raise UnknownFormError("not readable as audio: it holds none that can be decoded")
-    rate_hz, channels = first[0], first[1].shape[1]
-    frames = itertools.chain([first], frames)
-    blocks = _blocks(frames, rate_hz, channels, 1 if is_pipe else BLOCK_SAMPLES)
-    return Audio(rate_hz, channels, blocks, notes)
+    with container:
+        reader.check()
+        tracks = container.streams.audio
+        if not tracks or tracks[0].codec_context is None:
+            raise UnknownFormError("not readable as audio: it holds none that can be decoded")
+        if len(tracks) > 1:
+            yield tracks_left_out(len(tracks))
+        items = _Track(container).decode()
+        for item in items if is_pipe else _in_blocks(items):
+            reader.check()
+            yield item
+        reader.check()

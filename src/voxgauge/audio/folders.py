@@ -4,12 +4,13 @@ import os
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from voxgauge.audio.raw import SUFFIX_FORMS, VAGUE_SUFFIXES
+from voxgauge.audio.raw import SUFFIX_FORMS, UNREADABLE_SUFFIXES, VAGUE_SUFFIXES
 
 SUFFIXES = frozenset(
-    ".3ga .3gp .aac .aif .aifc .aiff .amr .au .awb .caf .flac .m4a .mka .mp3 .mp4 .nist .oga .ogg "
-    ".opus .rf64 .sph .spx .w64 .wav .wav49 .wave .weba .webm .wma".split()
-).union(SUFFIX_FORMS, VAGUE_SUFFIXES)
+    ".3ga .3gp .aac .aif .aifc .aiff .amr .au .awb .caf .flac .m4a .m4b .mka .mp2 .mp3 .mp4 .nist "
+    ".oga .ogg .opus .rf64 .snd .sph .spx .spx16 .spx32 .w64 .wav .wav16 .wav49 .wave .weba .webm "
+    ".wma".split()
+).union(SUFFIX_FORMS, UNREADABLE_SUFFIXES, VAGUE_SUFFIXES)
 CAPTURE_ENDINGS = (".pcap", ".pcapng", ".cap", ".pcap.gz", ".pcapng.gz", ".cap.gz")
 
 

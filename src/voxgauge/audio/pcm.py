@@ -4,27 +4,27 @@ libsndfile cannot stand in here: it trusts a header's sizes, and on a pipe it wa
 """
 
 import io
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import cache
 
 import numpy as np
 import soundfile
 
-from voxgauge.audio.decoded import Block
+from voxgauge.audio.decoded import Block, Decoded, Sound
 
-SAMPLE_BYTES = {
-    "alaw": 1,
-    "ulaw": 1,
-    "u8": 1,
-    "s16le": 2,
-    "s16be": 2,
-    "s24le": 3,
-    "s32le": 4,
-    "f32le": 4,
-    "f64le": 8,
+SAMPLE_BYTES = {"alaw": 1, "ulaw": 1, "u8": 1, "s8": 1} | {
+    f"{kind}{bits}{order}": bits // 8
+    for kind, sizes in (("s", (16, 24, 32, 64)), ("f", (32, 64)))
+    for bits in sizes
+    for order in ("le", "be")
 }
-_SUBTYPES = {"alaw": "ALAW", "ulaw": "ULAW", "u8": "PCM_U8"}
-_DTYPES = {"s16le": "<i2", "s16be": ">i2", "s32le": "<i4", "f32le": "<f4", "f64le": "<f8"}
+_SUBTYPES = {"alaw": "ALAW", "ulaw": "ULAW", "u8": "PCM_U8", "s8": "PCM_S8"}
+
+
+def linear(sample_bytes: int, order: str, *, is_float: bool = False) -> str | None:
+    """The name of a signed encoding, if there is one. `order` is "le" or "be"."""
+    name = f"{'f' if is_float else 's'}{8 * sample_bytes}{order if sample_bytes > 1 else ''}"
+    return name if name in SAMPLE_BYTES else None
 
 
 @cache
@@ -39,22 +39,28 @@ def _values_of_bytes(subtype: str) -> Block:
 def _decode(data: bytes, encoding: str) -> Block:
     if encoding in _SUBTYPES:
         return _values_of_bytes(_SUBTYPES[encoding]).take(np.frombuffer(data, np.uint8))
-    if encoding == "s24le":
+    size, is_little = SAMPLE_BYTES[encoding], encoding.endswith("le")
+    if size == 3:
         widened = np.zeros((len(data) // 3, 4), np.uint8)
-        widened[:, 1:] = np.frombuffer(data, np.uint8).reshape(-1, 3)
-        return _decode(widened.tobytes(), "s32le")
-    stored = np.frombuffer(data, _DTYPES[encoding])
-    samples = stored.astype(np.float32)
+        widened[:, is_little : is_little + 3] = np.frombuffer(data, np.uint8).reshape(-1, 3)
+        return _decode(widened.tobytes(), encoding.replace("24", "32"))
+    kind = "f" if encoding.startswith("f") else "i"
+    stored = np.frombuffer(data, f"{'<' if is_little else '>'}{kind}{size}")
+    with np.errstate(all="ignore"):  # The core refuses floats that are out of range, by name.
+        samples = stored.astype(np.float32)
     if stored.dtype.kind == "i":
         samples *= 2.0 ** (1 - 8 * stored.itemsize)
     return samples
 
 
-def decode(pieces: Iterable[bytes], encoding: str, channels: int) -> Iterator[Block]:
+def decode(pieces: Iterable[bytes], encoding: str, rate_hz: int, channels: int) -> Decoded:
+    yield Sound(
+        rate_hz, np.zeros((0, channels), np.float32)
+    )  # A pipe's first may be long in coming.
     frame_bytes, rest = SAMPLE_BYTES[encoding] * channels, b""
     for piece in pieces:
         data = rest + piece
         whole = len(data) - len(data) % frame_bytes
         rest = data[whole:]
         if whole:
-            yield _decode(data[:whole], encoding).reshape(-1, channels)
+            yield Sound(rate_hz, _decode(data[:whole], encoding).reshape(-1, channels))

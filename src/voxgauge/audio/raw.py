@@ -64,10 +64,31 @@ SUFFIX_FORMS = {
     **dict.fromkeys([".sln", ".slin"], RawForm.of("s16le", 8000)),
     **{f".sln{khz}": RawForm.of("s16le", 1000 * khz) for khz in (12, 16, 24, 32, 48, 96, 192)},
     ".sln44": RawForm.of("s16le", 44100),
+    ".g723sf": RawForm.of("g723"),
+    # FreeSWITCH's names.
+    ".r8": RawForm.of("s16le", 8000),
+    ".r16": RawForm.of("s16le", 16000),
+    ".l16": RawForm.of("s16le", 8000),
+    **{f".aal2-g726-{kbps}": RawForm.of(f"g726-{kbps}-aal2") for kbps in (16, 24, 32, 40)},
     **{f".{name}": RawForm.of(name) for name in ENCODINGS if name not in SAMPLE_BYTES},
 }
-# These say that there is no header, and not enough else.
-VAGUE_SUFFIXES = (".raw", ".pcm", ".g726")
+# These say too little of a file that has no header. Each has the advice that its error gives.
+VAGUE_SUFFIXES = {
+    ".raw": "as in --raw s16le --rate 16000",
+    ".r24": "as in --raw s24le --rate 24000",
+    ".r32": "as in --raw s32le --rate 32000",
+    ".pcm": "as in --raw s16le --rate 16000, or --raw ulaw for Asterisk's .pcm, which is mu-law",
+    ".g726": "as in --raw g726-32",
+    ".adpcm": "as in --raw vox or --raw g726-32",
+}
+# extension: the codec that it names
+UNREADABLE_SUFFIXES = {
+    ".ilbc": "iLBC",
+    ".lbc": "iLBC",
+    ".siren7": "Siren7 (G.722.1)",
+    ".siren14": "Siren14 (G.722.1 Annex C)",
+    ".g719": "G.719",
+}
 
 
 def choose_form(suffix: str, stated: RawForm | None, notes: list[str]) -> RawForm | None:
@@ -76,6 +97,11 @@ def choose_form(suffix: str, stated: RawForm | None, notes: list[str]) -> RawFor
     One stated form cannot be meant for all of a mixed archive, so an extension that names another
     encoding prevails. Wherever the two differ, a note says which was taken.
     """
+    if codec := UNREADABLE_SUFFIXES.get(suffix):
+        raise AudioError(
+            f"it is {codec} audio, for which there is no decoder; convert it to WAV with the "
+            'program that wrote it, such as Asterisk\'s "file convert"'
+        )
     named = SUFFIX_FORMS.get(suffix)
     if named and stated and named != stated:
         if named.encoding != stated.encoding:
@@ -83,9 +109,10 @@ def choose_form(suffix: str, stated: RawForm | None, notes: list[str]) -> RawFor
             return named
         notes.append(f"read as {stated}, as stated, though its extension says {named}")
     if not stated and suffix in VAGUE_SUFFIXES:
-        example = "--raw g726-32" if suffix == ".g726" else "--raw s16le --rate 16000"
         raise AudioError(
-            f"a {suffix} file does not say how it is encoded; state it, as in {example} "
+            f"a {suffix} file does not say how it is encoded; state it, {VAGUE_SUFFIXES[suffix]} "
             "(in Python, raw= and rate=)"
         )
+    if not stated and suffix == ".l16":
+        notes.append(f"read as {named}; if its rate is another, state it with --raw s16le --rate")
     return stated or named

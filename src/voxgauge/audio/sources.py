@@ -4,19 +4,21 @@ import itertools
 import os
 import re
 import zlib
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from typing import Any, BinaryIO
 
-import numpy as np
 import soundfile
 
-from voxgauge.audio.decoded import Audio
+from voxgauge.audio import forms
 from voxgauge.audio.lookahead import Lookahead
-from voxgauge.audio.opening import Source, _Opener
 from voxgauge.audio.raw import RawForm
-from voxgauge.audio.recording import End, Gap, Missing, Party, Pieces, Recording, Samples
+from voxgauge.audio.recording import End, Gap, Piece, Pieces, Recording, Samples
+from voxgauge.audio.storage import Input
+from voxgauge.audio.timeline import recording_of
 from voxgauge.errors import AudioError, DependencyError
+
+Source = str | os.PathLike[str] | BinaryIO
 
 # pcap in either byte order, with its variants for nanoseconds and longer headers; then pcapng.
 _CAPTURE = re.compile(
@@ -70,38 +72,24 @@ def _name(source: Source) -> str:
     return str(source if is_path else getattr(source, "name", "the file object"))
 
 
-def _file_pieces(audio: Audio) -> Pieces:
-    recording = Recording([Party(audio.samplerate) for _ in range(audio.channels)])
-    yield recording, Samples(0, np.zeros(0, np.float32))  # On a pipe, audio may be long in coming.
-    end_s = 0.0
-    for block in audio.blocks:
-        end_s += len(block) / audio.samplerate
-        for party, samples in enumerate(block.T):
-            yield recording, Samples(party, samples)
-    for note in audio.notes:
-        if note.startswith("read as"):
-            recording.notes.append(note)
-        else:
-            recording.missing.append(Missing(note, end_s, end_s))
-    yield recording, End()
-
-
-def _read(source: Source, raw: RawForm | None, capture: Any) -> Any:
+def _read(
+    source: Source, raw: RawForm | None, capture: Any
+) -> Generator[tuple[Recording, Piece], None, None]:
     name = _name(source)
     with _naming(name), ExitStack() as stack:
         if isinstance(source, str | os.PathLike):
             if "\0" in name:
                 raise AudioError("a file's name cannot hold a NUL character")
-            file: BinaryIO = stack.enter_context(open(source, "rb", buffering=0))
-        else:
-            file = source
-        opener = _Opener(file, stack)
-        if _holds_capture(opener._ahead):
+            source = stack.enter_context(open(source, "rb", buffering=0))
+        file = Input(source)
+        if _holds_capture(file):
             from voxgauge.capture import read_capture
 
-            yield from read_capture(opener._ahead, capture)
+            yield from read_capture(file, capture)
         else:
-            yield from _file_pieces(opener.open(os.path.splitext(name)[1].lower(), raw))
+            notes: list[str] = []
+            suffix = os.path.splitext(name)[1].lower()
+            yield from recording_of(forms.decode(file, suffix, raw, notes), notes)
 
 
 @contextmanager
@@ -124,9 +112,9 @@ def open_recording(
 ) -> Iterator[tuple[Recording, Iterator[Samples | Gap]]]:
     """As `open_source`, for a file that must hold exactly one recording."""
 
-    def own(pieces: Pieces) -> Iterator[Samples | Gap]:
+    def own(first: Recording, pieces: Pieces) -> Iterator[Samples | Gap]:
         for recording, piece in pieces:
-            if recording is not first[0]:
+            if recording is not first:
                 raise AudioError(
                     f"{_name(source)}: it holds several calls; "
                     "score them with voxgauge score (in Python, score_many)"
@@ -137,5 +125,4 @@ def open_recording(
     with open_source(source, raw, capture) as pieces:
         if (found := next(pieces, None)) is None:
             raise AudioError(f"{_name(source)}: it holds no call")
-        first = found
-        yield first[0], own(itertools.chain([first], pieces))
+        yield found[0], own(found[0], itertools.chain([found], pieces))
