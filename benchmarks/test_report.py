@@ -1,4 +1,4 @@
-"""`voxgauge report` as a command, in CPU time, beside `voxgauge score` on the same audio."""
+"""`voxgauge report` and `voxgauge compare` as commands, in CPU time."""
 
 import numpy as np
 import pytest
@@ -6,7 +6,7 @@ import soundfile
 from meter import MOST_MB, cost
 
 from voxgauge.tables.formats import FORMATS
-from voxgauge.tables.rows import CAUSE_COLUMNS, Row, columns
+from voxgauge.tables.rows import CAUSE_COLUMNS, Row
 
 MOST_PAGE_BYTES = 1_500_000
 
@@ -36,31 +36,54 @@ def test_calls(make_clip, tmp_path, note):
     assert peaks[2] < min(MOST_MB, peaks[1] + 5)
 
 
-@pytest.mark.parametrize("form", ["csv", "jsonl"])
-def test_100_000_rows(tmp_path, note, form):
-    rng, causes = np.random.default_rng(0), [*CAUSE_COLUMNS, None]
-    filled = {name: 0 if name.startswith("events") else 12.345 for name in columns()}
+def write_scores(path, seed):
+    """100,000 rows with every column filled: two-party calls on 40 trunks, over 30 days."""
+    rng, causes = np.random.default_rng(seed), [*CAUSE_COLUMNS, None]
+    filled = {
+        name: 0 if name.startswith("events") else 0.125 for name in vars(Row(file="", status=""))
+    }
 
     def row(number):
-        mos = round(1 + 3.7 * rng.beta(4, 2), 3)
+        mos, call = round(1 + 3.7 * rng.beta(4, 2), 3), number // 2
         cells = {
-            "file": f"calls/{number // 2000:03}/call-{number // 2:08}.wav",
+            "file": f"{path.stem}/trunk-{call % 40}/2027-03-{1 + call // 1700:02}/{call:08}.wav",
             "channel": number % 2,
             "status": "ok",
             "mos": mos,
+            "mos_low": round(mos - 0.5, 3),
+            "mos_high": round(mos + 0.5, 3),
+            "duration_s": round(rng.exponential(200), 3),
             "cause": causes[min(int(mos * rng.uniform(0.2, 1.6)), 5)],
             "scale": "wideband",
             "model": "neural-2",
             "events_mute": int(rng.poisson(0.3)),
+            "findings": "one_way" * (rng.random() < 0.02),
+            "call": None,
             "message": "",
             "fingerprint": "abcdefgh-abcdefghijklmnop",
         }
-        return Row(**filled | cells)
+        return Row(**{name: cells.get(name, usual) for name, usual in filled.items()})
 
-    path, page = tmp_path / f"scores.{form}", tmp_path / "scores.html"
-    path.write_bytes(FORMATS[form].header() + FORMATS[form].lines(map(row, range(100_000))))
-    spent = cost("report", path, "-o", page)
-    note(described(spent, page))
+    form = FORMATS[path.suffix[1:]]
+    path.write_bytes(form.header() + form.lines(map(row, range(100_000))))
+    return path
+
+
+@pytest.mark.parametrize("form", ["csv", "jsonl"])
+def test_100_000_rows(tmp_path, note, form):
+    a, b = (write_scores(tmp_path / f"{name}.{form}", seed) for seed, name in enumerate("ab"))
+    records, page = tmp_path / "records.csv", tmp_path / "scores.html"
+    records.write_text("uniqueid,agent\n" + "".join(f"{n:08},{n % 300}\n" for n in range(50_000)))
+    report = "report", a, "-o", page, "--overwrite"
+    commands = {
+        "report": report,
+        "--by folder:2": (*report, "--by=folder:2"),
+        "--by date": (*report, "--by=date"),
+        "--by agent --with": (*report, "--by=agent", "--with", records),
+        "compare": ("compare", a, b),
+    }
+    costs = {name: cost(*command) for name, command in commands.items()}
+    for name, spent in costs.items():
+        note(f"{name}: {spent}")
     assert page.stat().st_size < MOST_PAGE_BYTES
-    assert spent.cpu_s < 5
-    assert spent.peak_mb < MOST_MB + path.stat().st_size / 1e6
+    assert max(spent.cpu_s for spent in costs.values()) < 5

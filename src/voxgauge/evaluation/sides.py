@@ -11,7 +11,7 @@ from voxgauge.batch.outcome import Outcome
 from voxgauge.errors import UsageError
 from voxgauge.evaluation.comparison import Comparison, check_models, compare_scores
 from voxgauge.scoring import Options
-from voxgauge.tables.rows import as_text, rows_of
+from voxgauge.tables.rows import CAUSE_COLUMNS, as_text, rows_of
 from voxgauge.tables.scores import Scores, holds_scores, open_scores, read_scores, scores_of
 
 Batch = str | os.PathLike[str] | Iterable[Outcome]
@@ -26,7 +26,11 @@ def _finished(side: Batch) -> Scores | None:
                 "a side must be a folder, a table, or the results of score_many, not yet used up"
             )
         return scores_of(vars(row) for outcome in outcomes for row in rows_of(outcome))
-    return read_scores(open_scores(Path(side))) if holds_scores(Path(side)) else None
+    return (
+        read_scores(open_scores(Path(side), CAUSE_COLUMNS.values()))
+        if holds_scores(Path(side))
+        else None
+    )
 
 
 def compare_sides(

@@ -9,7 +9,7 @@ from voxgauge.errors import UsageError
 from voxgauge.evaluation.pairing import plain_path, without_extension
 from voxgauge.report.call_records import CallRecords
 from voxgauge.report.dates import as_days, day_in
-from voxgauge.tables.scores import Scores, open_scores, read_scores
+from voxgauge.tables.scores import DETAILS, Scores, open_scores, read_scores
 
 FORMS = "folder, folder:N, name:N, name:PATTERN, date, or a column"
 
@@ -76,7 +76,7 @@ def read_with_keys(
     path: Path, by: Sequence[str], records_path: Path | None = None, on: str | None = None
 ) -> tuple[Scores, list[Keys]]:
     """A column of the records comes first, then one of the scores, and then a part of the path."""
-    table = open_scores(path)
+    table = open_scores(path, DETAILS)
     records = CallRecords(records_path, on, by) if records_path else None
     own = {name for name in by if table.choose(f"--by {name}", [name])}
     of_path = {name: _of_path(name) for name in by}

@@ -12,7 +12,7 @@ from voxgauge.errors import TableError
 from voxgauge.tables.sources import Line, find_source
 
 MAX_TABLE_BYTES = 256 << 20
-BLOCK_ROWS = 4096
+BLOCK_ROWS = 512  # Few enough to stay in the processor's cache.
 TABLE_SUFFIXES = (".csv", ".tsv", ".jsonl", ".ndjson", ".parquet", ".xlsx", ".xlsm", ".xls", ".ods")
 FILE_HEADINGS = ("file", "file name", "file path", "path")
 BLANKS = frozenset(("", "na", "n/a", "#n/a", "nan", "null", "none", "-"))

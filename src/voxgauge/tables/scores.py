@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -26,8 +27,12 @@ NEEDED = ("file", "status", "mos", "scale", "model")
 # None of these reaches a thousand, so a comma in one can only be the decimal mark.
 _SMALL = ("mos", "mos_low", "mos_high", "snr_db", *CAUSE_COLUMNS.values())
 _LARGE = ("channel", "duration_s", "worst_start_s", "worst_end_s", *EVENT_COLUMNS.values())
-_COLUMNS = (*NEEDED, *_SMALL, *_LARGE, "call", "cause", "findings", "message", "span")
+_WORDS = ("call", "cause", "findings", "message", "span")
+_COLUMNS = (*NEEDED, *_WORDS, *_SMALL, *_LARGE)
+DETAILS = tuple(name for name in (*_SMALL, *_LARGE) if name not in CAUSE_COLUMNS.values())
+"""The numbers that a list of calls shows."""
 _STARTS = (b"file,", JSON_START, PARQUET_START)
+_TOO_LARGE = 1e9
 _GROUPED = re.compile(r"[1-9]\d{0,2}([,\s']\d{3})+(\.\d*)?")
 _SWAP_MARKS = str.maketrans(",.", ".,")
 
@@ -92,7 +97,10 @@ class Scores:
 
         Channels that differ in a column named in `apart` count as calls of their own.
         """
-        numbers = numbered(zip(*(self[name] for name in ("file", "call", *apart)), strict=True))[1]
+        numbers = numbered(self["file"])[1]
+        for name in "call", *apart:
+            distinct, own = numbered(self[name])
+            numbers = np.unique(numbers * len(distinct) + own, return_inverse=True)[1]
         statuses, kinds = numbered(self["status"])
         precedence = np.array([STATUSES.index(status) for status in statuses])[kinds]
         order = np.lexsort((self["mos"], precedence, numbers))
@@ -103,11 +111,11 @@ class Scores:
         return Scores({**worst.columns, "findings": _words([cell.lstrip() for cell in found])})
 
 
-def numbered(keys: Iterable[Any]) -> tuple[list[Any], Array]:
+def numbered(keys: Array) -> tuple[list[Any], Array]:
     """The distinct keys in order of first appearance, and each key's place among them."""
-    places: dict[Any, int] = {}
-    numbers = np.array([places.setdefault(key, len(places)) for key in keys], int)
-    return list(places), numbers
+    cells = keys.tolist()
+    places = {key: place for place, key in enumerate(dict.fromkeys(cells))}
+    return list(places), np.fromiter(map(places.__getitem__, cells), int, len(cells))
 
 
 def _words(cells: Sequence[str]) -> Array:
@@ -148,7 +156,7 @@ def _number(name: str, has_decimal_comma: bool, cell: str) -> float:
         value = float(text)
     except ValueError:
         value = float(re.sub(r"[^\d.]", "", text)) if _GROUPED.fullmatch(text) else math.nan
-    if not abs(value) < 1e9:
+    if not abs(value) < _TOO_LARGE:
         mark = "comma" if has_decimal_comma else "point"
         raise TableError(f"the {name} is {cell!r}, which is not a number with a decimal {mark}")
     return value
@@ -156,6 +164,13 @@ def _number(name: str, has_decimal_comma: bool, cell: str) -> float:
 
 def _numbers(block: Block, name: str, has_comma: Array) -> Array:
     """`has_comma` tells for each row whether its decimal mark is a comma."""
+    if (cells := block.cells.get(name)) is None:
+        return np.full(len(has_comma), math.nan)
+    if not has_comma.any():
+        with suppress(ValueError):  # Cells as `score` wrote them need no closer look.
+            values = np.array([*map(float, map({"": "nan"}.get, cells, cells))])
+            if not (np.abs(values) >= _TOO_LARGE).any():
+                return values
     if has_comma.all() or not has_comma.any():
         return np.array(block.parsed(name, partial(_number, name, bool(has_comma.all()))), float)
     values = np.empty(len(has_comma))
@@ -230,10 +245,13 @@ def holds_scores(path: Path) -> bool:
         return file.read(16).startswith(_STARTS)
 
 
-def open_scores(path: Path) -> Table:
-    """The caller may choose more columns, under names of its own, which are then read as text."""
+def open_scores(path: Path, numbers: Collection[str]) -> Table:
+    """Of the columns of numbers, only `mos` and `numbers` will be read, and the rest left empty.
+
+    The caller may choose more columns, under names of its own, which are then read as text.
+    """
     table = Table(path, {name: [name] for name in NEEDED})
-    for name in _COLUMNS:
+    for name in (*NEEDED, *_WORDS, *numbers):
         table.choose(name, [name])
     return table
 

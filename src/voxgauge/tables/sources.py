@@ -1,5 +1,6 @@
 """Finds the header and the lines of a table, in each form that it may be stored in."""
 
+import codecs
 import csv
 import io
 import itertools
@@ -17,6 +18,8 @@ SEPARATORS = ",;\t|"
 ENCODINGS = ("utf_8", "utf_16", "cp1252")  # Excel's, in order of preference.
 PARQUET_START = b"PAR1"
 WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # A zip file, and the container of .xls.
+_JSON = json.JSONDecoder(parse_float=str, parse_int=str)  # Numbers stay text, as in CSV.
+MAX_LINE_BYTES = 1 << 16
 
 Line = tuple[int, Sequence[str]]  # Its number, and its cells.
 IsHeader = Callable[[Sequence[str]], bool]
@@ -86,9 +89,9 @@ def _utf8(data: bytes) -> bytes:
         data, cp_isolation=list(ENCODINGS), threshold=float("inf"), preemptive_behaviour=False
     )
     text = min(readings, key=lambda reading: ENCODINGS.index(reading.encoding), default=None)
-    if text is None or "\0" in str(text):
+    if text is None or b"\0" in (utf8 := data if text.encoding == "utf_8" else text.output()):
         raise TableError("it is not text in UTF-8, UTF-16 or Windows-1252; save it as CSV UTF-8")
-    return str(text).encode()
+    return utf8.removeprefix(codecs.BOM_UTF8)
 
 
 def _text_lines(utf8: bytes) -> Iterable[str]:
@@ -110,7 +113,7 @@ def _separated(utf8: bytes, separator: str) -> Iterator[Line]:
             if cells and cells[-1].endswith(end):
                 raise TableError(f"line {number + 1}: a quote is opened and never closed")
             number = reader.line_num
-            if _holds_anything(cells):
+            if (cells and cells[0].strip()) or _holds_anything(cells):
                 yield number, cells
     except csv.Error as error:
         raise TableError(f"line {reader.line_num}: {error}") from error
@@ -125,13 +128,13 @@ class _JsonLines:
         self._utf8 = utf8
         keys = next(self._objects())[1]
         # Rows that a later release appended to the table may have more columns.
-        last = utf8.rstrip().rpartition(b"\n")[2]
-        self.header = list(keys | (self._object(last.decode()) or {}))
+        last = utf8[-MAX_LINE_BYTES:].rstrip().rpartition(b"\n")[2]
+        self.header = list(keys | (self._object(last.decode(errors="replace")) or {}))
 
     @staticmethod
     def _object(line: str) -> dict[str, Any] | None:
         try:
-            value = json.loads(line, parse_float=str, parse_int=str)
+            value = _JSON.decode(line)
         except (ValueError, RecursionError):
             return None
         return value if isinstance(value, dict) else None
