@@ -14,8 +14,8 @@ from threadpoolctl import threadpool_limits
 import voxgauge
 from voxgauge.models.file import encode_model
 from voxgauge.training.hmm.trainer import HmmTrainer
-from voxgauge.training.labels.examples import prepare_examples
-from voxgauge.training.labels.opinions import collect_opinions
+from voxgauge.training.labels.examples import Example
+from voxgauge.training.labels.labelling import label_clips
 from voxgauge.training.rated_window import RatedWindow
 from voxgauge.training.simulator.clip import CLIP_FRAMES, degrade
 from voxgauge.training.simulator.corpus import Clip
@@ -59,7 +59,7 @@ def make_recordings(speech: Path, folder: Path) -> tuple[list[RatedWindow], list
         clips[-1].write(
             degrade(speaker, CLIP_FRAMES, steps, sources, np.random.default_rng(number))
         )
-    examples = prepare_examples(clips, collect_opinions(clips, folder / "labels.csv", 1), 1)
+    examples = [Example(*found) for found in label_clips(clips, folder / "labels.csv", 1, "cpu")]
     rated = [(e.held_out, r) for e in examples if (r := e.recording(slice(0, CLIP_FRAMES)))]
     return [r for held_out, r in rated if not held_out], [r for held_out, r in rated if held_out]
 

@@ -18,10 +18,9 @@ from voxgauge.evaluation.ratings import read_ratings
 from voxgauge.training.augmented.predistortion import Target, fit_predistortion, predistort
 from voxgauge.training.augmented.regressors import fit_linear, train_network
 from voxgauge.training.augmented.trainer import AugmentedTrainer
-from voxgauge.training.from_corpus import labelled_examples
+from voxgauge.training.corpora import Corpora
 from voxgauge.training.from_ratings import windows_of
 from voxgauge.training.rated_window import RatedWindow
-from voxgauge.training.simulator.corpus import read_corpus
 from voxgauge.training.trainer import Array
 
 FOLDS, CLIPS, FEATURES = 7, 1328, 319
@@ -95,8 +94,8 @@ class Data:
 
 def simulated(corpus: Path, labels: Path) -> Data:
     """Folds leave out speakers. A condition is a chain of kinds of step, at any settings."""
-    pairs = zip(read_corpus(corpus), labelled_examples([corpus], labels, 1, CLIPS), strict=False)
-    rated = [(clip.entry, r) for clip, e in pairs if (r := e.recording(slice(0, len(e.marks))))]
+    examples = Corpora([corpus], labels, CLIPS).examples()
+    rated = [(e.clip.entry, r) for e in examples if (r := e.recording(slice(0, e.frames)))]
     chains = [
         json.dumps([s.get("codec", s["step"]) for s in e["steps"] if s["step"] != "bandpass"])
         for e, _ in rated

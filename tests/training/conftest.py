@@ -5,6 +5,8 @@ import soundfile
 import voxgauge
 import voxgauge.dsp
 from voxgauge.audio import libraries
+from voxgauge.training.simulator.corpus import read_corpus
+from voxgauge.training.simulator.simulate import simulate
 from voxgauge.training.simulator.sources import Sources
 
 
@@ -64,4 +66,21 @@ def tiny_mimi(tmp_path_factory, missing):
             buffer.normal_()
     folder = tmp_path_factory.mktemp("mimi")
     model.bfloat16().save_pretrained(folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def corpus(tmp_path_factory, sources, codecs):
+    """16 clips. Their label file is made up, so that the labellers need not run."""
+    from voxgauge.training.labels.mixing import VOTES
+    from voxgauge.training.labels.opinions import HEADER
+
+    folder = tmp_path_factory.mktemp("corpus")
+    simulate(folder, sources, clips=16)
+    rows = [
+        [clip.key, *(VOTES[name].clean - 0.4 * len(clip.entry["steps"]) for name in HEADER[1:])]
+        for clip in read_corpus(folder)
+    ]
+    lines = (",".join(map(str, row)) + "\n" for row in [HEADER, *rows])
+    (folder / "labels.csv").write_text("".join(lines))
     return folder

@@ -147,6 +147,8 @@ def test_the_map_follows_its_labels(speech, with_noise):
         (". --method=gan --clips=2", "without --map-corpus"),
         (". --method=gan --map-corpus=.", "voxgauge simulate"),
         (". --method=gan --checkpoint=gone/c", "there is no folder gone"),
+        (". --method=gan --checkpoint=m.vgm", "both the model and the --checkpoint"),
+        (". --method=gan --device=abacus", "cannot use the device"),
         (". --method=hmm --steps=2", "--steps does not apply to hmm"),
     ],
 )

@@ -7,21 +7,15 @@ import torch
 import voxgauge
 from voxgauge import _core
 from voxgauge.model import SHIPPED
-from voxgauge.training.labels import labellers
-from voxgauge.training.labels.examples import prepare_examples
+from voxgauge.training.corpora import Corpora
 from voxgauge.training.labels.mixing import LISTENER_DEVIATION
-from voxgauge.training.labels.opinions import collect_opinions
 from voxgauge.training.neural.fitting import fit, label_errors
 from voxgauge.training.neural.from_corpus import export
 from voxgauge.training.neural.network import Network, features
 from voxgauge.training.screen.fitting import train_screen
 from voxgauge.training.screen.network import Screen
 from voxgauge.training.screen.network import features as screen_features
-from voxgauge.training.simulator.clip import degrade, make_clip
 from voxgauge.training.simulator.corpus import read_corpus
-from voxgauge.training.simulator.simulate import simulate
-from voxgauge.training.simulator.sources import Sources
-from voxgauge.training.simulator.timing import Chop
 
 
 @pytest.mark.parametrize("size", [16000, 16161, 50477, 124000])
@@ -43,34 +37,6 @@ def test_the_core_equals_pytorch(speech, with_noise, tmp_path, size, width):
         assert result.mos == pytest.approx(outputs[0, index].item(), abs=1e-3)
         deviation = np.hypot(outputs[0, 2 + index].exp().item(), LISTENER_DEVIATION)
         assert result.mos - result.interval[0] == pytest.approx(1.645 * deviation, abs=1e-3)
-
-
-@pytest.fixture(scope="module")
-def corpus(tmp_path_factory, sources, codecs):
-    folder = tmp_path_factory.mktemp("corpus")
-    simulate(folder, sources, clips=16)
-    return folder
-
-
-def test_the_labellers_hear_noise(speech, with_noise):
-    for labeller in labellers.distill_mos, labellers.dnsmos:
-        assert 5 > labeller(speech) > labeller(with_noise(speech, 5)) + 0.7 > 1.7
-
-
-def test_train_writes_a_model_and_keeps_its_labels(cli, corpus, tmp_path, monkeypatch):
-    def train(name, *options):
-        run = cli("train", corpus, "-o", tmp_path / name, "--epochs=1", "--jobs=1", *options)
-        assert run.exit_code == 0, run.stderr
-        return (tmp_path / name).read_bytes()
-
-    train("part.vgm", "--clips=5", "--id=lab-1")
-    assert voxgauge.Model(tmp_path / "part.vgm").id == "lab-1"
-    with (corpus / "labels.csv").open("a") as log:
-        log.write("torn,3.")
-    first = train("first.vgm")
-    monkeypatch.delattr(labellers, "distill_mos")
-    assert train("again.vgm") == first != train("other.vgm", "--seed=1")
-    assert "exists" in cli("train", corpus, "-o", tmp_path / "first.vgm").stderr
 
 
 def test_training_can_go_on_from_a_model(cli, corpus, tmp_path, speech):
@@ -105,37 +71,10 @@ def test_a_screen_learns_to_tell_speech_from_a_tone(corpus, sources, speech):
 
 
 def test_fitting_learns_the_labels(corpus):
-    clips = [clip for clip in read_corpus(corpus) if clip.has_speech]
-    examples = prepare_examples(clips, collect_opinions(clips, corpus / "labels.csv", 1), 1)
+    examples = Corpora([corpus]).examples()
     errors = [
         label_errors(n, examples)
         for epoch, n in enumerate(fit(examples, 50, 0, None))
         if epoch in (0, 49)
     ]
     assert np.all(np.array(errors[1]) < 0.8 * np.array(errors[0]))
-
-
-def test_a_folder_that_is_no_corpus_is_refused(cli, tmp_path):
-    assert "voxgauge simulate" in cli("train", tmp_path, "-o", tmp_path / "m.vgm").stderr
-
-
-@pytest.mark.parametrize("method", ["p563", "anique", "augmented", "hmm"])
-def test_the_other_methods_train_on_a_corpus(cli, corpus, tmp_path, speech, method):
-    options = ["--predistortion=minmax"] if method == "augmented" else []
-    run = cli("train", corpus, "--method", method, *options, "-o", tmp_path / "m.vgm", "--jobs=1")
-    assert float(run.stderr.split()[-1]) < 0.7
-    assert voxgauge.score(speech, 16000, model=tmp_path / "m.vgm").status == "ok"
-
-
-def test_no_p563_parameter_is_constant_or_infinite_on_simulated_calls(data, codecs):
-    sources = Sources([data / "clean/vctk"], [data / "noise"], [data / "rir"])
-    calls = [make_clip(sources, 0, number)[0] for number in range(300)]
-    calls.append(
-        degrade(
-            sources.speakers[0], 768, [Chop("repeated", 3, 7)], sources, np.random.default_rng(0)
-        )
-    )
-    results = [voxgauge.score(call.signal / 50, call.rate_hz, method="p563") for call in calls]
-    parameters = np.array([list(r.parameters.values()) for r in results if r.status == "ok"])
-    assert np.isfinite(parameters).all()
-    assert np.ptp(parameters, axis=0).min() > 0

@@ -77,3 +77,28 @@ def test_nothing_is_fitted_on_a_held_out_fold(listening_test, tmp_path, speech, 
 )
 def test_what_cannot_work_is_refused(cli, listening_test, tmp_path, options, words):
     assert words in cli("train", listening_test, *options.split(), "-o", tmp_path / "m.vgm").stderr
+
+
+def test_the_shipped_models_figures_stand_beside_the_new(cli, listening_test, tmp_path):
+    table = tmp_path / "t.csv"
+    table.write_text(
+        listening_test.read_text().replace("file,mos,condition", "take,opinion,system")
+    )
+    columns = "--file-column=take", "--mos-column=opinion", "--condition-column=system"
+    options = "--method=p563", "--folds=2", "--jobs=1", "--audio", listening_test.parent
+    run = cli("train", table, *columns, *options, "-o", tmp_path / "m.vgm")
+    assert "opinion" in run.stderr
+    assert "p563, in 2 folds by condition" in run.stdout
+    shipped = cli("evaluate", listening_test, "--method=p563").stdout
+    name = voxgauge.Model.shipped("p563").id
+    figures = next(line for line in shipped.splitlines() if "per file" in line.lower()).split()
+    assert name in run.stdout
+    assert figures in [line.split() for line in run.stdout.splitlines()]
+
+
+@pytest.mark.parametrize("name", ["ratings.csv", "a4.wav"])
+def test_the_model_cannot_replace_the_table_or_a_rated_file(cli, listening_test, name):
+    output = listening_test.with_name(name)
+    before = output.read_bytes()
+    assert "is an input" in cli("train", listening_test, "-o", output, "--overwrite").stderr
+    assert output.read_bytes() == before

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from voxgauge.cli import options
-from voxgauge.cli.training_runs import make_trainer, on_clean_speech, on_corpora, on_ratings
+from voxgauge.cli.ratings import column_options
 from voxgauge.errors import UsageError
 from voxgauge.evaluation.ratings import GROUPINGS
 from voxgauge.gan.rater import MAX_STEPS
@@ -32,7 +32,12 @@ COUNT = click.IntRange(1)
 @options.model_id
 @options.seed
 @options.jobs
+@click.option(
+    "--device",
+    help="Corpus and gan: where PyTorch works, such as cpu or cuda.  [default: a GPU, if any]",
+)
 @options.audio
+@column_options
 @click.option(
     "--cross-validate",
     type=click.Choice([*GROUPINGS, "file"]),
@@ -128,11 +133,11 @@ def train(
 ) -> None:
     """Train a model on your own ratings, or on a corpus that `voxgauge simulate` made.
 
-    On ratings, `neural` is fine-tuned, and every method's cross-validated figures are printed. On
-    a corpus, the clips are labelled first and the model starts from nothing. `gan` takes neither:
-    it learns from folders of clean speech.
+    On ratings, `neural` is fine-tuned, and every method's cross-validated figures are printed
+    beside those of the shipped model. On a corpus, the clips are labelled first and the model
+    starts from nothing. `gan` takes neither: it learns from folders of clean speech.
     """
-    options.check_output(output, overwrite)
+    options.check_output(output, overwrite, reads=sources)
     is_corpus = all(source.is_dir() for source in sources)
     if method == "gan" and not is_corpus:
         raise UsageError(
@@ -141,18 +146,15 @@ def train(
     if len(sources) > 1 and not is_corpus:
         raise UsageError("give one table of ratings, or any number of corpora")
     given = {name: value for name, value in rest.items() if value not in (None, ())}
-    passing_checkpoint = output.with_name(f"{output.name}.checkpoint")
     with options.extra("train"):
-        import torch
+        from voxgauge.cli import training_runs
 
-        torch.set_num_threads(given["jobs"])
+        run = training_runs.Run(sources, method, output, model_id, given)
         if method == "gan":
-            checkpoint = given.get("checkpoint", passing_checkpoint)
-            model = on_clean_speech(sources, checkpoint, model_id, given)
-        elif is_corpus:
-            model = on_corpora(sources, make_trainer(method, True, given), model_id, given)
+            training_runs.on_clean_speech(run)
+        elif not is_corpus:
+            training_runs.on_ratings(run)
+        elif method == "neural":
+            training_runs.neural_on_corpora(run)
         else:
-            model = on_ratings(sources[0], make_trainer(method, False, given), model_id, given)
-    output.write_bytes(model)
-    if method == "gan" and "checkpoint" not in given:
-        passing_checkpoint.unlink()
+            training_runs.on_corpora(run)

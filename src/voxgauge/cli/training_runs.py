@@ -1,133 +1,157 @@
-"""What `voxgauge train` does with each kind of source. `given` holds the options that were set."""
+"""Turns the options of `voxgauge train` into the settings of one kind of training, and runs it."""
 
 import dataclasses
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from voxgauge.audio import find_audio
 from voxgauge.cli import options
-from voxgauge.errors import Error, UsageError
-from voxgauge.evaluation.ratings import Rating, read_ratings
-from voxgauge.model import Model, resolve_model
-from voxgauge.models.file import encode_model
+from voxgauge.cli.ratings import COLUMN_OPTIONS, load_ratings
+from voxgauge.errors import UsageError
+from voxgauge.evaluation.ratings import Rating
+from voxgauge.evaluation.report import evaluate
+from voxgauge.evaluation.text import describe
+from voxgauge.model import resolve_model
 from voxgauge.result import SCALES
-
-if TYPE_CHECKING:
-    from voxgauge.training.labels.examples import Example
-    from voxgauge.training.trainer import Trainer
-
-CORPUS_OPTIONS = ("labels", "clips", "speech", "monitor")
-RATINGS_OPTIONS = ("audio", "cross_validate", "folds", "scale")
-GAN_SETTINGS = ("architecture", "steps", "inversion_steps", "seed")
-MAP_OPTIONS = ("labels", "clips", "speech")
-
-
-def _agreement(model: bytes, tables: Sequence[tuple[Path, list[Rating]]]) -> list[str]:
-    from voxgauge.evaluation.report import Sample, predict
-    from voxgauge.evaluation.statistics import pearson
-
-    parts = []
-    for table, ratings in tables:
-        try:
-            files = Sample.of(ratings, [predict(ratings, Model(model))]).files(0)
-            r = pearson(files.scores, files.ratings)
-            parts.append(f"{table} r {'undefined' if r is None else format(r, '.3f')}")
-        except Error as error:  # Not worth losing the training for.
-            parts.append(str(error))
-    return parts
+from voxgauge.tables.rows import printable
+from voxgauge.tables.writing import Input, check_not_read, save
+from voxgauge.training.corpora import Corpora
+from voxgauge.training.devices import cores
+from voxgauge.training.from_corpus import train_on_corpora
+from voxgauge.training.from_ratings import train_on_ratings, windows_of
+from voxgauge.training.gan.trainer import GanSettings, train_gan
+from voxgauge.training.methods import TRAINERS
+from voxgauge.training.monitor import describe_agreement
+from voxgauge.training.neural.from_corpus import train_network
+from voxgauge.training.trainer import Trainer
 
 
-def _examples(corpora: Sequence[Path], given: dict[str, Any]) -> list["Example"]:
-    from voxgauge.training.from_corpus import labelled_examples
+@dataclass
+class Run:
+    """One use of the command. Each part of the training takes its own options from `given`."""
 
-    labels = given.get("labels", corpora[0] / "labels.csv")
-    return labelled_examples(
-        corpora, labels, given["jobs"], given.get("clips"), given.get("speech", ())
-    )
+    sources: Sequence[Path]
+    method: str
+    output: Path
+    model_id: str | None
+    given: dict[str, Any]
+    """The options that were set, and that nothing has taken yet."""
+    _passing_checkpoint: Path | None = None
 
+    def take(self, *names: str) -> dict[str, Any]:
+        return {name: self.given.pop(name) for name in names if name in self.given}
 
-def _refuse_others(given: dict[str, Any], usable: set[str], training: str) -> None:
-    """An option that would have no effect is an error."""
-    if unusable := given.keys() - usable:
-        raise UsageError(f"--{min(unusable).replace('_', '-')} does not apply to {training}")
+    def take_fields(self, settings: type) -> dict[str, Any]:
+        return self.take(*(field.name for field in dataclasses.fields(settings)))
 
+    def take_checkpoint(self) -> Path:
+        """The one that was asked for, or else one that lasts until the model is saved."""
+        if not (checkpoint := self.given.pop("checkpoint", None)):
+            checkpoint = self.output.with_name(f"{self.output.name}.checkpoint")
+            self._passing_checkpoint = checkpoint
+        options.check_output(checkpoint, may_overwrite=True)
+        self.also_writes(checkpoint, "--checkpoint")
+        if checkpoint.exists():
+            _tell(f"resuming from {checkpoint}")
+        return Path(checkpoint)
 
-def on_corpora(
-    corpora: Sequence[Path], trainer: "Trainer[Any]", model_id: str | None, given: dict[str, Any]
-) -> bytes:
-    from voxgauge.training.from_corpus import train_on_examples
-    from voxgauge.training.neural.from_corpus import train_network
+    def refuse_the_rest(self, training: str) -> None:
+        """An option that would have no effect is an error."""
+        if self.given:
+            raise UsageError(f"--{min(self.given).replace('_', '-')} does not apply to {training}")
 
-    tables = [(table, read_ratings(table)) for table in given.get("monitor", ())]
-    start = (
-        resolve_model("neural", given["start_from"]).entries() if "start_from" in given else None
-    )
-    examples = _examples(corpora, given)
-    if trainer.method != "neural":
-        model, error = train_on_examples(trainer, examples, model_id)
-        click.echo(", ".join([f"label RMSE {error:.3f}", *_agreement(model, tables)]), err=True)
-        return model
-    epochs = given.get("epochs", 20)
-    for epoch, (model, errors) in enumerate(
-        train_network(examples, epochs, trainer.seed, model_id, start), 1
-    ):
-        parts = [f"held-out {s} RMSE {e:.3f}" for s, e in zip(SCALES, errors, strict=False)]
-        click.echo(
-            ", ".join([f"epoch {epoch}/{epochs}", *parts, *_agreement(model, tables)]), err=True
-        )
-    return model
+    def reads(self, inputs: Iterable[Input]) -> None:
+        """Raises if the model would replace one of these files."""
+        check_not_read(self.output, inputs)
 
+    def also_writes(self, path: Path, flag: str) -> None:
+        if path.resolve() == self.output.resolve():
+            raise UsageError(f"{self.output} cannot be both the model and the {flag}")
 
-def on_ratings(
-    table: Path, trainer: "Trainer[Any]", model_id: str | None, given: dict[str, Any]
-) -> bytes:
-    from voxgauge.evaluation.report import evaluate
-    from voxgauge.evaluation.text import describe
-    from voxgauge.training.from_ratings import train_on_ratings
-
-    ratings = read_ratings(table, given.get("audio"))
-    grouping = given.get("cross_validate", "file" if ratings[0].condition is None else "condition")
-    model, sample = train_on_ratings(trainer, ratings, grouping, given.get("folds", 7), model_id)
-    click.echo(describe(evaluate(sample)))
-    return model
+    def save(self, model: bytes) -> None:
+        save(self.output, model)
+        if self._passing_checkpoint:
+            self._passing_checkpoint.unlink(missing_ok=True)
 
 
-def on_clean_speech(
-    folders: Sequence[Path], checkpoint: Path, model_id: str | None, given: dict[str, Any]
-) -> bytes:
-    from voxgauge.training.gan.trainer import train_gan
-    from voxgauge.training.labels.examples import recordings_of
-
-    usable = {*GAN_SETTINGS, "jobs", "checkpoint", "map_corpus"}
-    _refuse_others(given, usable | set(MAP_OPTIONS), "gan")
-    options.check_output(checkpoint, may_overwrite=True)
-    labelled = None
-    if "map_corpus" in given:
-        labelled = recordings_of(_examples(given["map_corpus"], given), given["seed"])
-    else:
-        _refuse_others(given, usable, "gan without --map-corpus")
-    if checkpoint.exists():
-        click.echo(f"resuming from {checkpoint}", err=True)
-    settings = {name: given[name] for name in GAN_SETTINGS if name in given}
-    entries = train_gan(folders, labelled, checkpoint=checkpoint, **settings)
-    return encode_model("gan", entries, model_id)
+def _tell(*phrases: str) -> None:
+    click.echo(printable(", ".join(phrases)), err=True)
 
 
-def make_trainer(method: str, is_corpus: bool, given: dict[str, Any]) -> "Trainer[Any]":
-    from voxgauge.training.from_ratings import windows_of
-    from voxgauge.training.methods import TRAINERS
+def _ratings(run: Run, table: Path, settings: dict[str, Any]) -> list[Rating]:
+    run.reads([table])
+    ratings = load_ratings(table, **settings)
+    run.reads(rating.file for rating in ratings)
+    return ratings
 
-    fields = {field.name for field in dataclasses.fields(TRAINERS[method])}
-    usable = (fields - {"scale"}) | set(CORPUS_OPTIONS if is_corpus else RATINGS_OPTIONS)
-    usable |= {"start_from"} if is_corpus and method == "neural" else set()
-    _refuse_others(given, usable, f"{method} trained on {'a corpus' if is_corpus else 'ratings'}")
-    if method != "neural" and given.get("scale", "narrowband") != "narrowband":
-        raise UsageError(f"{method} hears only the telephone band, so its scale is narrowband")
-    settings = {name: value for name, value in given.items() if name in fields}
+
+def _corpora(run: Run, folders: Sequence[Path]) -> Corpora:
+    corpora = Corpora(folders, **run.take("labels", "clips", "speech"))
+    run.also_writes(corpora.labels_path, "--labels")
+    run.reads(corpora.files())
+    return corpora
+
+
+def _monitored(run: Run) -> dict[str, list[Rating]]:
+    tables = run.given.pop("monitor", ())
+    columns = run.take(*COLUMN_OPTIONS) if tables else {}
+    return {str(table): _ratings(run, table, columns) for table in tables}
+
+
+def _trainer(run: Run, training: str) -> Trainer[Any]:
+    """Takes the last of the options."""
+    settings = run.take_fields(TRAINERS[run.method])
+    run.refuse_the_rest(f"{run.method} trained on {training}")
     if "unrated" in settings:
         files = [file for folder in settings["unrated"] for file in find_audio(folder)]
+        run.reads(files)
         settings["unrated"] = [window for file in files for window in windows_of(file)]
-    return TRAINERS[method](**settings)
+    return TRAINERS[run.method](**settings)
+
+
+def on_ratings(run: Run) -> None:
+    reading, validation = run.take("audio", *COLUMN_OPTIONS), run.take("cross_validate", "folds")
+    trainer = _trainer(run, "ratings")
+    ratings = _ratings(run, run.sources[0], reading)
+    model, sample = train_on_ratings(trainer, ratings, **validation, model_id=run.model_id)
+    run.save(model)
+    click.echo(describe(evaluate(sample)))
+
+
+def on_corpora(run: Run) -> None:
+    if "scale" in run.given:
+        raise UsageError(f"--scale does not apply to {run.method} trained on a corpus")
+    corpora, tests, labelling = _corpora(run, run.sources), _monitored(run), run.take("device")
+    model, error = train_on_corpora(_trainer(run, "a corpus"), corpora, run.model_id, **labelling)
+    run.save(model)
+    _tell(f"label RMSE {error:.3f}", *describe_agreement(model, tests))
+
+
+def neural_on_corpora(run: Run) -> None:
+    corpora, tests = _corpora(run, run.sources), _monitored(run)
+    given = run.take("seed", "jobs", "device", "epochs", "start_from")
+    run.refuse_the_rest("neural trained on a corpus")
+    run.reads([start_from := given.get("start_from")])
+    start = resolve_model("neural", start_from).entries() if start_from else None
+    epochs = given.get("epochs", 20)
+    with cores(given["jobs"]):
+        examples = corpora.examples(given["jobs"], given.get("device"))
+        trained = train_network(examples, epochs, given["seed"], run.model_id, start)
+        for epoch, (model, errors) in enumerate(trained, 1):
+            parts = [f"held-out {s} RMSE {e:.3f}" for s, e in zip(SCALES, errors, strict=False)]
+            _tell(f"epoch {epoch}/{epochs}", *parts, *describe_agreement(model, tests))
+    run.save(model)
+
+
+def on_clean_speech(run: Run) -> None:
+    run.reads(file for folder in run.sources for file in find_audio(folder))
+    map_folders = run.given.pop("map_corpus", ())
+    corpora = _corpora(run, map_folders) if map_folders else None
+    settings = GanSettings(checkpoint=run.take_checkpoint(), **run.take_fields(GanSettings))
+    is_for_the_map = run.given.keys() <= {"labels", "clips", "speech"}
+    run.refuse_the_rest("gan without --map-corpus" if is_for_the_map else "gan")
+    run.save(train_gan(run.sources, settings, corpora, run.model_id))

@@ -16,13 +16,18 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class RatedWindow:
-    samples: NDArray[Any]
+    audio: NDArray[Any] | Callable[[], NDArray[Any]]
+    """The samples, or a function that reads them, so that a corpus need not fit in memory."""
     rate_hz: int
     mos: float
     muted: Mask | None = None
     """Which 10 ms frames of speech were muted, if the simulator made it."""
     clean: bool = False
     """Whether the simulator left it undamaged."""
+
+    @property
+    def samples(self) -> NDArray[Any]:
+        return self.audio() if callable(self.audio) else self.audio
 
     def signal(self, rate_hz: int = NARROW_HZ) -> Signal:
         return dsp.resample(self.samples, self.rate_hz, rate_hz)

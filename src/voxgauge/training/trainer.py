@@ -22,7 +22,7 @@ LEAST_RECORDINGS = 8
 
 @dataclass
 class Trainer(ABC, Generic[Row]):
-    """A subclass's fields are the method's options."""
+    """A subclass's fields are the method's settings."""
 
     method: ClassVar[str]
     inherits: ClassVar[tuple[str, ...]] = ()
@@ -32,6 +32,12 @@ class Trainer(ABC, Generic[Row]):
     jobs: int = 1
     scale: Scale = "narrowband"
     _base: Entries | None = field(default=None, repr=False)
+
+    def __post_init__(self) -> None:
+        if self.method != "neural" and self.scale != "narrowband":
+            raise UsageError(
+                f"{self.method} hears only the telephone band, so its scale is narrowband"
+            )
 
     @property
     def base(self) -> Entries:
@@ -53,13 +59,17 @@ class Trainer(ABC, Generic[Row]):
     def fit(self, rows: Sequence[Row], mos: Array) -> Entries:
         """All of a model's entries but `base` and its deviation."""
 
-    def train(self, rows: Sequence[Row | None], mos: Sequence[float]) -> Entries:
-        usable = [(row, rating) for row, rating in zip(rows, mos, strict=True) if row is not None]
-        if len(usable) < LEAST_RECORDINGS:
+    @staticmethod
+    def check_enough(recordings: int) -> None:
+        if recordings < LEAST_RECORDINGS:
             raise UsageError(
-                f"only {len(usable)} recordings with speech are left to fit on, "
+                f"only {recordings} recordings with speech are left to fit on, "
                 f"and {LEAST_RECORDINGS} are needed"
             )
+
+    def train(self, rows: Sequence[Row | None], mos: Sequence[float]) -> Entries:
+        usable = [(row, rating) for row, rating in zip(rows, mos, strict=True) if row is not None]
+        self.check_enough(len(usable))
         return self.base | self.fit(
             [row for row, _ in usable], np.array([rating for _, rating in usable])
         )

@@ -15,6 +15,8 @@ from tqdm import tqdm
 
 from voxgauge.errors import UsageError
 from voxgauge.gan.spectrogram import Blocks
+from voxgauge.tables.writing import replacing
+from voxgauge.training.devices import choose_device
 from voxgauge.training.gan.networks import Architecture, Generator, make_discriminator
 
 BATCH = 64
@@ -57,11 +59,11 @@ class _Components(nn.Module):
 
 
 class Contest:
-    """A training in progress. It runs on a GPU if PyTorch has one."""
+    """A training in progress."""
 
-    def __init__(self, blocks: Blocks, architecture: Architecture, seed: int) -> None:
+    def __init__(self, blocks: Blocks, architecture: Architecture, seed: int, device: str) -> None:
         self.blocks, self.seed, self.step = blocks, seed, 0
-        self.device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
+        self.device = torch.device(device)
         self._identity = f"{architecture}, seed {seed}, data {zlib.crc32(blocks.rows.data):08x}"
         torch.manual_seed(seed)
         count = architecture.components
@@ -114,9 +116,8 @@ class Contest:
     def save(self, path: Path) -> None:
         """An interruption leaves the previous checkpoint whole."""
         states = [part.state_dict() for part in self._parts]
-        draft = path.with_name(f"{path.name}.part")
-        torch.save({"identity": self._identity, "step": self.step, "states": states}, draft)
-        draft.replace(path)
+        with replacing(path) as file:
+            torch.save({"identity": self._identity, "step": self.step, "states": states}, file)
 
     def restore(self, path: Path) -> None:
         try:
@@ -140,9 +141,11 @@ def train_generator(
     steps: int,
     seed: int = 0,
     checkpoint: Path | None = None,
+    device: str | None = None,
 ) -> Generator:
     """Goes on from `checkpoint` if it exists, and keeps it up to date."""
-    contest, saved_s = Contest(blocks, architecture, seed), time.monotonic()
+    contest = Contest(blocks, architecture, seed, choose_device(device))
+    saved_s = time.monotonic()
     if checkpoint and checkpoint.exists():
         contest.restore(checkpoint)
         if contest.step > steps:

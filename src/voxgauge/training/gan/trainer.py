@@ -1,8 +1,9 @@
-"""From folders of clean speech to a model's entries."""
+"""From folders of clean speech to a model."""
 
 from collections.abc import Sequence
-from dataclasses import astuple
+from dataclasses import astuple, dataclass
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,15 +14,32 @@ from voxgauge.errors import UsageError
 from voxgauge.gan.rater import Encoder
 from voxgauge.gan.spectrogram import Blocks, Floats, FrontEnd
 from voxgauge.gan.windows import map_windows
-from voxgauge.models.file import Entries
+from voxgauge.models.file import Entries, encode_model
+from voxgauge.training.corpora import Corpora
+from voxgauge.training.devices import choose_device, cores
 from voxgauge.training.gan.adversarial import BATCH, train_generator
 from voxgauge.training.gan.export import export_inversion
 from voxgauge.training.gan.mos_map import anchored_map, fitted_map
 from voxgauge.training.gan.networks import ARCHITECTURES, Generator
-from voxgauge.training.rated_window import RatedWindow
+from voxgauge.training.labels.examples import recordings_of
 
 STEPS, INVERSION_STEPS = 5000, 400
 ANCHOR_FILES = 64
+
+
+@dataclass(frozen=True, kw_only=True)
+class GanSettings:
+    architecture: Literal["compact", "thesis"] = "compact"
+    steps: int = STEPS
+    """Batches to train on."""
+    inversion_steps: int = INVERSION_STEPS
+    """Steps of Adam for each block that the model will score."""
+    seed: int = 0
+    jobs: int = 1
+    device: str | None = None
+    """By default, a GPU if PyTorch has one."""
+    checkpoint: Path | None = None
+    """Resumed if it exists, and kept up to date."""
 
 
 def read_speech(folders: Sequence[Path], front_end: FrontEnd) -> tuple[Blocks, list[Floats]]:
@@ -59,19 +77,23 @@ def encoder_entries(generator: Generator, front_end: FrontEnd, inversion_steps: 
 
 def train_gan(
     folders: Sequence[Path],
-    labelled: Sequence[RatedWindow] | None = None,
-    *,
-    architecture: str = "compact",
-    steps: int = STEPS,
-    inversion_steps: int = INVERSION_STEPS,
-    seed: int = 0,
-    checkpoint: Path | None = None,
-) -> Entries:
-    """The generator sees only `folders`. The map to MOS is fitted on `labelled`, if given."""
-    front_end = FrontEnd()
-    blocks, anchors = read_speech(folders, front_end)
-    generator = train_generator(blocks, ARCHITECTURES[architecture], steps, seed, checkpoint)
-    entries = encoder_entries(generator, front_end, inversion_steps)
-    if labelled is None:
-        return entries | anchored_map(Encoder(entries), anchors, seed)
-    return entries | fitted_map(Encoder(entries), labelled)
+    settings: GanSettings,
+    map_corpora: Corpora | None = None,
+    model_id: str | None = None,
+) -> bytes:
+    """The model's file. The generator sees only the clean speech in `folders`. The map to MOS is
+    fitted on the labels of `map_corpora`, if there are any."""
+    front_end, seed, device = FrontEnd(), settings.seed, choose_device(settings.device)
+    with cores(settings.jobs):
+        examples = map_corpora.examples(settings.jobs, device) if map_corpora else None
+        blocks, anchors = read_speech(folders, front_end)
+        architecture = ARCHITECTURES[settings.architecture]
+        generator = train_generator(
+            blocks, architecture, settings.steps, seed, settings.checkpoint, device
+        )
+        entries = encoder_entries(generator, front_end, settings.inversion_steps)
+        if examples is None:
+            entries |= anchored_map(Encoder(entries), anchors, seed)
+        else:
+            entries |= fitted_map(Encoder(entries), recordings_of(examples, seed))
+    return encode_model("gan", entries, model_id)

@@ -15,9 +15,10 @@ from numpy.typing import NDArray
 from voxgauge.audio import read_mono
 from voxgauge.errors import UsageError
 from voxgauge.training.simulator.chain import Chain
-from voxgauge.training.simulator.signals import LEVEL_DBOV, Signal, amplitude
+from voxgauge.training.simulator.signals import FRAMES_PER_S, LEVEL_DBOV, Signal, amplitude
 
 MANIFEST = "manifest.jsonl"
+KINDS = ("clips", "references", "frames")  # Its folders.
 
 
 def _flac(signal: Signal, rate_hz: int) -> bytes:
@@ -53,6 +54,10 @@ class Clip:
     def signal(self) -> Signal:
         return read_mono(self.path("clips"))[0]
 
+    def crop(self, frames: slice) -> Signal:
+        """These 10 ms frames of the signal."""
+        return self.signal().reshape(-1, self.rate_hz // FRAMES_PER_S)[frames].ravel()
+
     def reference(self) -> Signal:
         return read_mono(self.path("references"))[0]
 
@@ -62,7 +67,7 @@ class Clip:
         return {name: table[name] for name in table.dtype.names}
 
     def write(self, chain: Chain) -> None:
-        for kind in "clips", "references", "frames":
+        for kind in KINDS:
             (self.folder / kind).mkdir(exist_ok=True)
         clip = _flac(chain.signal, chain.rate_hz)
         undamaged = np.array_equal(chain.signal, chain.reference)

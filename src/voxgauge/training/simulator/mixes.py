@@ -8,7 +8,7 @@ import numpy as np
 
 from voxgauge.audio import libraries
 from voxgauge.errors import UsageError
-from voxgauge.training.devices import check_device
+from voxgauge.training.devices import choose_device
 from voxgauge.training.simulator.broad import BROAD
 from voxgauge.training.simulator.chain import FULL_HZ, NARROW_HZ, WIDE_HZ, Step
 from voxgauge.training.simulator.dice import Dice
@@ -63,7 +63,7 @@ class _Broad(Mix):
                 "speaker's files are all stored at 32 kHz or more"
             )
         find_weights(sources.neural_codec)
-        check_device(sources.device)
+        choose_device(sources.device)
 
     def _take(self, d: Dice, rate_hz: int, hush_db: float) -> Take:
         hush_db = hush_db if d.chance(self.STUDIO_SHARE) else 0

@@ -9,6 +9,7 @@ import numpy as np
 
 from voxgauge import _core
 from voxgauge.errors import DependencyError
+from voxgauge.training.devices import torch_threads
 from voxgauge.training.simulator.chain import Chain, Step
 from voxgauge.training.simulator.packages import package
 from voxgauge.training.simulator.signals import amplitude
@@ -54,13 +55,8 @@ class NeuralCodec(Step):
         gain = np.float32(amplitude(INPUT_DBOV))
         signal = _core.resample(chain.signal * gain, chain.rate_hz, MIMI_HZ)
         # Clips are spread over processes, and PyTorch's sums depend on the number of its threads.
-        threads = torch.get_num_threads()
-        torch.set_num_threads(1)
-        try:
-            with torch.inference_mode():
-                audio = torch.from_numpy(signal).to(sources.device)[None, None]
-                codes = model.encode(audio, num_quantizers=self.codebooks).audio_codes
-                decoded = model.decode(codes).audio_values[0, 0, : len(signal)].cpu().numpy()
-        finally:
-            torch.set_num_threads(threads)
+        with torch_threads(1), torch.inference_mode():
+            audio = torch.from_numpy(signal).to(sources.device)[None, None]
+            codes = model.encode(audio, num_quantizers=self.codebooks).audio_codes
+            decoded = model.decode(codes).audio_values[0, 0, : len(signal)].cpu().numpy()
         chain.set_decoded(_core.resample(decoded, MIMI_HZ, chain.rate_hz) / gain)
