@@ -69,6 +69,9 @@ class Recording:
     parties: list[Party]
     id: str | None = None
     """Of a call in a capture."""
+    caller: str | None = None
+    callee: str | None = None
+    """The SIP addresses of a call in a capture, if the user has asked for them."""
     missing: list[Missing] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     """Remarks that are no fault of the audio, such as the form that a raw file was read in."""
