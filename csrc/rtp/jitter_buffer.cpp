@@ -98,14 +98,15 @@ void JitterBuffer::judge(Turn& turn) {
   if (turn.is_realigned || transit_s > fastest_s_ + depth_s_) {
     const double coming_s = fastest_transit_s(packet);
     turn.is_realigned |= coming_s > fastest_s_ + depth_s_;
-    if (turn.is_realigned) fastest_s_ = coming_s;
+    // A phone plays the packet that it starts from, even if a flood of faster ones follows.
+    if (turn.is_realigned) fastest_s_ = std::max(coming_s, transit_s - most_s_);
   }
 
   const double delay_s = transit_s - fastest_s_;
   const double wanted_s = std::clamp(delay_s + kMarginS, depth_s_, std::max(most_s_, depth_s_));
   // Before a talk spurt, a phone can wait longer without anyone hearing it.
   if (turn.is_realigned || packet.marker) depth_s_ = wanted_s;
-  turn.is_late = delay_s > depth_s_;
+  turn.is_late = !turn.is_realigned && delay_s > depth_s_;
   depth_s_ = std::min(wanted_s, depth_s_ + kGrowthStepS);
   turn.due_s = packet.media_s() + fastest_s_;
 }

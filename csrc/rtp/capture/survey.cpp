@@ -14,7 +14,7 @@ class Stretch {
   void add(Bytes payload) {
     if (payload.empty()) return;
     for (const std::uint8_t byte : payload) ++counts_[byte];
-    commonest_first_ = std::max(commonest_first_, ++first_counts_[payload[0]]);
+    pairs_alike_ += first_counts_[payload[0]]++;
     bytes_ += payload.size();
     ++payloads_;
   }
@@ -27,7 +27,8 @@ class Stretch {
     double chi_squared = 0;
     for (const int count : counts_) chi_squared += (count - expected) * (count - expected);
     // Compressed speech is nearly random too, but for the header that each payload starts with.
-    const bool has_header = commonest_first_ > 4 + payloads_ / 32;
+    const double pairs_by_chance = payloads_ * (payloads_ - 1.) / 2 / 256;
+    const bool has_header = pairs_alike_ > 2 * pairs_by_chance + 4;
     ++found.stretches;
     found.random_stretches += chi_squared < kMostChiSquared * expected && !has_header;
     *this = {};
@@ -35,7 +36,8 @@ class Stretch {
 
  private:
   std::array<int, 256> counts_{}, first_counts_{};
-  int bytes_ = 0, payloads_ = 0, commonest_first_ = 0;
+  int bytes_ = 0, payloads_ = 0;
+  int pairs_alike_ = 0;  // Of payloads that start with the same byte.
 };
 
 }  // namespace

@@ -94,9 +94,11 @@ class CapturedCall:
             recording.caller, recording.callee = self.dialog.caller, self.dialog.callee
         return recording
 
-    def pieces(self) -> Pieces:
+    def pieces(self, at_one_rate: bool = False) -> Pieces:
         """Plays it as one recording. The caller's voice comes first, if it was captured."""
         sides = self._legs()
+        for leg in sides.values() if at_one_rate else ():
+            leg.rate_hz = max(other.rate_hz for other in sides.values())
         recording, legs = self._recording(sides), list(sides.values())
         start_s, end_s = min(leg.first_s for leg in legs), max(leg.last_s for leg in legs)
         playbacks = [leg.play(start_s, end_s, self.options) for leg in legs]

@@ -85,6 +85,8 @@ class Container:
             try:
                 size = self._describe(data, position)
             except (UnpackError, ValueError, struct.error) as error:
+                if not self._layout:
+                    raise AudioError("it is not a packet capture in pcap or pcapng") from error
                 raise BrokenOffError(
                     f"the capture is damaged at byte {self._offset + position:,}"
                 ) from error

@@ -19,6 +19,7 @@ _G729_FRAME_BYTES, _G729_SILENCE_BYTES = 10, 2
 _GSM_FRAME_BYTES, _GSM_SIGNATURE = 33, 0xD
 _G723_FRAME_BYTES = (24, 20, 4, 1)  # By the frame's two lowest bits.
 _SPEEX_MODES = {8000: 0, 16000: 1, 32000: 2}
+_SPEEX_FRAME_MODES = (*range(9), 13, 14)
 _MOST_FRAMES = 24
 
 
@@ -67,6 +68,11 @@ def _g723_frames(payload: bytes) -> Frames | None:
     return Frames(frames, bool(frames) and frames[-1][0] & 3 > 1)
 
 
+def _speex_frames(payload: bytes) -> Frames | None:
+    """Frames follow each other bit by bit, so only the first one's mode can be checked."""
+    return Frames([payload]) if payload[0] >> 3 in _SPEEX_FRAME_MODES else None
+
+
 def _amr_unpacker(name: str, examples: list[bytes]) -> Unpack:
     family = amr.FAMILIES[name]
     is_octet_aligned = amr.packing(examples, family)
@@ -90,7 +96,12 @@ def _unpacker(name: str, examples: list[bytes]) -> Unpack:
     if name == "iLBC":
         size = _ilbc_frame_bytes(examples)
         return lambda payload: None if len(payload) % size else Frames(_cut(payload, size))
-    unpackers: dict[str, Unpack] = {"G729": _g729_frames, "GSM": _gsm_frames, "G723": _g723_frames}
+    unpackers: dict[str, Unpack] = {
+        "G729": _g729_frames,
+        "GSM": _gsm_frames,
+        "G723": _g723_frames,
+        "speex": _speex_frames,
+    }
     return unpackers.get(name, _whole)
 
 
@@ -257,15 +268,15 @@ class _Speex(_Decoder):
         failed = self._lib.speex_decode_int(self._state, bits, self._sound)
         return b"" if failed else self._sound.raw
 
-    def decode(self, payload: bytes) -> bytes:
-        """Frames follow each other bit by bit, and only decoding finds their ends."""
-        self._lib.speex_bits_read_from(self._bits, payload, len(payload))
-        frames: list[bytes] = []
-        while len(frames) < _MOST_FRAMES and (frame := self._run(self._bits)):
-            frames.append(frame)
+    def _frame(self, frame: bytes) -> bytes:
+        """It is a whole payload, since only decoding finds where each frame ends."""
+        self._lib.speex_bits_read_from(self._bits, frame, len(frame))
+        sounds: list[bytes] = []
+        while len(sounds) < _MOST_FRAMES and (sound := self._run(self._bits)):
+            sounds.append(sound)
             if self._lib.speex_bits_remaining(self._bits) < 8:
                 break
-        return b"".join(frames)
+        return b"".join(sounds)
 
     def conceal(self, count: int, next_payload: bytes) -> bytes:
         return _repeat(lambda: self._run(None), count, self._frame_samples)

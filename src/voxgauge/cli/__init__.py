@@ -10,7 +10,17 @@ import click
 import voxgauge
 from voxgauge.tables.rows import printable
 
-COMMANDS = ("score", "report", "compare", "features", "evaluate", "calibrate", "simulate", "train")
+COMMANDS = (
+    "score",
+    "report",
+    "extract",
+    "compare",
+    "features",
+    "evaluate",
+    "calibrate",
+    "simulate",
+    "train",
+)
 INTERRUPTED = 130  # As a shell reports a program that Ctrl-C ended.
 
 
