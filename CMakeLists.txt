@@ -1,5 +1,9 @@
 cmake_minimum_required(VERSION 3.20)
-project(voxgauge VERSION 0.1.0 LANGUAGES C CXX)
+# The version is written once, in pyproject.toml.
+file(STRINGS pyproject.toml version_line REGEX "^version = ")
+string(REGEX MATCH "[0-9]+\\.[0-9]+\\.[0-9]+" version "${version_line}")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS pyproject.toml)
+project(voxgauge VERSION ${version} LANGUAGES C CXX)
 
 option(VOXGAUGE_PYTHON "Build the Python extension" OFF)
 option(VOXGAUGE_WIDE_KERNELS "On x86-64, add AVX2 and AVX-512 kernels, chosen at run time" ON)

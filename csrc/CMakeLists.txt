@@ -1,11 +1,12 @@
 include(dependencies.cmake)
+find_package(Threads REQUIRED)  # For thread keys, which older C libraries keep apart.
 get_filename_component(pocketfft_dir "${POCKETFFT_HEADER}" DIRECTORY)
 get_filename_component(pocketfft_name "${POCKETFFT_HEADER}" NAME)
 
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.cpp)
 list(FILTER core_sources EXCLUDE REGEX "^(api/|tests/|simd/kernels)")
 add_library(voxgauge_core OBJECT ${core_sources})
-target_include_directories(voxgauge_core PUBLIC .)
+target_include_directories(voxgauge_core PUBLIC . include)
 set(voxgauge_objects $<TARGET_OBJECTS:voxgauge_core>)
 
 set(models_dir "${PROJECT_SOURCE_DIR}/src/voxgauge/models")
@@ -41,6 +42,8 @@ endif()
 
 # The whole core with its C++ interface, for the Python extension and the tests.
 add_library(voxgauge_internal STATIC EXCLUDE_FROM_ALL ${voxgauge_objects})
-target_include_directories(voxgauge_internal INTERFACE .)
+target_include_directories(voxgauge_internal INTERFACE . include)
+target_compile_definitions(voxgauge_internal INTERFACE VOXGAUGE_VERSION="${PROJECT_VERSION}")
+target_link_libraries(voxgauge_internal INTERFACE ${CMAKE_THREAD_LIBS_INIT})
 
 add_subdirectory(api)

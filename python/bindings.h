@@ -8,6 +8,7 @@
 #include <span>
 
 #include "dsp/speech_level.h"
+#include "dsp/voice_activity.h"
 
 namespace voxgauge::python {
 
@@ -61,6 +62,14 @@ struct Normalised {
   std::vector<float> samples;
 };
 
+// A mark for each of `size` samples, true in speech.
+inline Array<bool> speech_marks(const dsp::VoiceActivity& activity, std::size_t size) {
+  Array<bool> marks(size);
+  bool* const first = marks.mutable_data();
+  for (std::size_t n = 0; n < size; ++n) first[n] = activity.at_sample(n);
+  return marks;
+}
+
 void bind_anique(py::module_& module);
 void bind_augmented(py::module_& module);
 void bind_dsp(py::module_& module);
@@ -70,5 +79,6 @@ void bind_net(py::module_& module);
 void bind_p563(py::module_& module);
 void bind_rtp(py::module_& module);
 void bind_scoring(py::module_& module);
+void bind_speech_windows(py::module_& module);
 
 }  // namespace voxgauge::python

@@ -15,7 +15,7 @@ using namespace py::literals;
 class HostedModel : public Model {
  public:
   HostedModel(const ModelFile& file, std::vector<std::string> names, py::function rate)
-      : Model(file.text("id"), file.text("method")),
+      : Model(file),
         names_(std::move(names)),
         deviation_(file.number("deviation")),
         rate_(std::move(rate)) {
@@ -36,9 +36,7 @@ class HostedModel : public Model {
     if (activity.active_frames == 0) return rating;
 
     const py::gil_scoped_acquire held;
-    Array<bool> speech(window.size());
-    bool* const marks = speech.mutable_data();
-    for (std::size_t n = 0; n < window.size(); ++n) marks[n] = activity.at_sample(n);
+    const Array<bool> speech = speech_marks(activity, window.size());
     // The samples are copied, so Python may keep them.
     const py::object answer = rate_(Array<float>(window.size(), window.data()), speech);
     if (answer.is_none()) return {};

@@ -31,6 +31,7 @@ PYBIND11_MODULE(_core, module) {
   bind_hmm(module);
   bind_hosted_model(module);
   bind_rtp(module);
+  bind_speech_windows(module);
 }
 
 }  // namespace voxgauge::python

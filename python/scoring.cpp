@@ -1,59 +1,91 @@
 #include <mutex>
+#include <variant>
 
 #include "bindings.h"
 #include "model/model_file.h"
+#include "scoring/call.h"
 #include "scoring/methods.h"
-#include "scoring/stream.h"
 
 namespace voxgauge::python {
 namespace {
 
 using namespace py::literals;
 
-// Each window, with the events that came before it.
-struct Windows final : Listener {
-  std::vector<std::pair<Score, std::vector<Event>>> finished;
-  std::vector<Event> events;
-
-  void on_event(const Event& event) override { events.push_back(event); }
-  void on_window(const Score& window) override {
-    finished.emplace_back(window, std::exchange(events, {}));
-  }
+// An event or a finding, as Python is told of it.
+struct Notice {
+  const char *name, *phase;
+  double start_s, end_s;
+  std::optional<std::string> text;  // Only a finding has one.
 };
 
-// Without the GIL, nothing else stops two Python threads from entering one stream.
-struct LockedStream {
-  LockedStream(std::shared_ptr<Model> model, int rate_hz, const std::string& scale, bool srmr)
-      : stream(std::move(model), rate_hz, {scale_named(scale), srmr}) {}
+// What has happened since Python last asked, in order, each with its party.
+class News final : public Listener {
+ public:
+  using Items = std::vector<std::pair<int, std::variant<Notice, std::unique_ptr<Score>>>>;
 
-  template <class Work>
-  auto windows_of(Work work) {
-    const py::gil_scoped_release released;
-    const std::lock_guard lock(mutex);
-    Windows windows;
-    work(windows);
-    return std::move(windows.finished);
+  Items take() { return std::exchange(items_, {}); }
+
+ private:
+  static constexpr std::array kPhases = {"began", "ended", "withdrawn"};
+
+  void on_event(int party, const Event& e, voxgauge_phase phase) override {
+    items_.emplace_back(
+        party,
+        Notice{kEvents[e.kind].name, kPhases[phase], e.start_ms / 1000.0, e.end_ms / 1000.0, {}});
+  }
+  void on_finding(int party, const Finding& f, voxgauge_phase phase) override {
+    items_.emplace_back(party, Notice{kFindings[f.code].name, kPhases[phase], f.start_ms / 1000.0,
+                                      f.end_ms / 1000.0, f.text(party).data()});
+  }
+  void on_window(int party, const Score& window) override {
+    items_.emplace_back(party, std::make_unique<Score>(window));
   }
 
-  Stream stream;
+  Items items_;
+};
+
+// Without the GIL, nothing else stops two Python threads from entering one call.
+struct LockedCall {
+  LockedCall(std::shared_ptr<Model> model, const std::vector<int>& rates_hz,
+             const std::string& scale, bool srmr, bool are_related)
+      : call(std::move(model), rates_hz, {scale_named(scale), srmr}, are_related) {}
+
+  template <class Work>
+  auto locked(Work work) {
+    const py::gil_scoped_release released;
+    const std::lock_guard lock(mutex);
+    return work();
+  }
+  News::Items take_news() {
+    return locked([&] { return news.take(); });
+  }
+
+  Call call;
+  News news;
   std::mutex mutex;
 };
 
 // Reads the array in place, whatever its stride: a column of a stereo array is not copied.
 template <class Sample, Encoding kEncoding>
-auto push(LockedStream& self, const py::array_t<Sample, 0>& array) {
+News::Items push(LockedCall& self, int party, const py::array_t<Sample, 0>& array) {
   constexpr py::ssize_t kSize = sizeof(Sample);
+  constexpr std::size_t kSlice = 1 << 20;  // Between slices, Python can answer Ctrl-C.
   if (array.ndim() != 1 || array.strides(0) % kSize != 0) {
     throw py::value_error("expected an aligned array of one dimension");
   }
-  const Samples samples{kEncoding, array.data(), std::size_t(array.size()),
-                        array.strides(0) / kSize};
-  return self.windows_of([&](Windows& windows) { self.stream.push(samples, windows); });
-}
-
-auto finish(LockedStream& self) {
-  auto last = self.windows_of([&](Windows& windows) { self.stream.finish(windows); });
-  return std::pair(std::move(last), self.stream.result());
+  const Samples all{kEncoding, array.data(), std::size_t(array.size()), array.strides(0) / kSize};
+  if (all.count > kSlice) self.locked([&] { self.call.check(party, all); });
+  for (std::size_t start = 0;; start += kSlice) {
+    const Samples slice{kEncoding, array.data() + std::ptrdiff_t(start) * all.stride,
+                        std::min(kSlice, all.count - start), all.stride};
+    const bool is_last = start + kSlice >= all.count;
+    auto items = self.locked([&] {
+      self.call.push(party, slice, self.news);
+      return is_last ? self.news.take() : News::Items();
+    });
+    if (is_last) return items;
+    if (PyErr_CheckSignals()) throw py::error_already_set();
+  }
 }
 
 py::dict read_entries(const py::bytes& data) {
@@ -65,31 +97,136 @@ py::dict read_entries(const py::bytes& data) {
   return entries;
 }
 
+std::optional<double> known(double value) {
+  return std::isfinite(value) ? std::optional(value) : std::nullopt;
+}
+
 py::list causes(const Score& score) {
-  std::array<Cause, kCauseNames.size()> found;
+  std::array<Cause, kCauses.size()> found;
   py::list list;
   for (const Cause& cause : std::span(found).first(score.causes(found)))
-    list.append(py::make_tuple(kCauseNames[int(cause.kind)], cause.share, cause.cost));
+    list.append(py::make_tuple(kCauses[cause.kind].name, cause.share, cause.cost));
   return list;
 }
 
-py::tuple measures(const Score& score) {
-  const Measures& m = score.measures;
-  const auto known = [](double value) {
-    return std::isfinite(value) ? std::optional(value) : std::nullopt;
-  };
-  return py::make_tuple(known(m.level.dbov()), m.level.activity, known(m.noise_level_dbov()),
-                        known(m.snr_db()), known(m.bandwidth_hz), known(m.clipped_share),
-                        known(m.srmr));
+// A dict with `value(entry)` under the name of each entry of a table in the catalogue.
+template <class Table, class Value>
+py::dict by_name(const Table& table, Value value) {
+  py::dict values;
+  for (const auto& entry : table) values[entry.name] = value(entry);
+  return values;
+}
+
+void bind_catalogue(py::module_& module) {
+  const auto label = [](const auto& entry) { return entry.label; };
+  module.attr("EVENTS") = by_name(kEvents, label);
+  module.attr("CAUSES") = by_name(kCauses, label);
+  module.attr("FINDINGS") = by_name(kFindings, label);
+  module.attr("MEASURES") = by_name(kMeasures, [](const MeasureEntry& e) {
+    return py::dict("decimals"_a = e.decimals, "label"_a = e.label, "unit"_a = e.unit,
+                    "factor"_a = e.factor, "shown_decimals"_a = e.shown_decimals);
+  });
+}
+
+void bind_score(py::module_& module) {
+  py::class_<Notice>(module, "Notice")
+      .def_readonly("name", &Notice::name)
+      .def_readonly("phase", &Notice::phase)
+      .def_readonly("start_s", &Notice::start_s)
+      .def_readonly("end_s", &Notice::end_s)
+      .def_readonly("text", &Notice::text);
+
+  py::class_<Score>(module, "Score")
+      .def_readonly("start_s", &Score::start_s)
+      .def_readonly("end_s", &Score::end_s)
+      .def_property_readonly("status", [](const Score& s) { return kStatusNames[int(s.status)]; })
+      .def_property_readonly("speech_s", [](const Score& s) { return s.assessment.speech_s; })
+      .def_property_readonly("mos", [](const Score& s) { return s.estimate.mos; })
+      .def_property_readonly("sig", [](const Score& s) { return known(s.assessment.sig); })
+      .def_property_readonly("bak", [](const Score& s) { return known(s.assessment.bak); })
+      .def_property_readonly(
+          "interval", [](const Score& s) { return std::pair(s.estimate.low, s.estimate.high); })
+      .def_property_readonly(
+          "worst",
+          [](const Score& s) { return std::tuple(s.worst.start_s, s.worst.end_s, s.worst.mos); })
+      .def_property_readonly("parameters",
+                             [](const Score& s) {
+                               return Array<float>(s.assessment.parameters.size(),
+                                                   s.assessment.parameters.data());
+                             })
+      .def_property_readonly("classes", [](const Score& s) { return s.assessment.classes; })
+      .def_property_readonly("measures",
+                             [](const Score& s) {
+                               return by_name(kMeasures, [&](const auto& entry) {
+                                 return known(s.measures[entry.id]);
+                               });
+                             })
+      .def_property_readonly("event_totals",
+                             [](const Score& s) {
+                               return by_name(kEvents, [&](const auto& entry) {
+                                 return std::pair(s.events[entry.id].count,
+                                                  s.events[entry.id].total_ms / 1000.0);
+                               });
+                             })
+      .def_property_readonly("causes", causes)
+      .def_property_readonly("cause", [](const Score& s) {
+        const auto kind = s.main_cause();
+        return kind ? kCauses[*kind].name : nullptr;
+      });
+}
+
+void bind_call(py::module_& module) {
+  const auto party = "party"_a, samples = "samples"_a.noconvert();
+  py::class_<LockedCall>(module, "Call")
+      .def(py::init<std::shared_ptr<Model>, const std::vector<int>&, const std::string&, bool,
+                    bool>(),
+           "model"_a.none(false), "rates_hz"_a, "scale"_a, "srmr"_a, "are_related"_a)
+      .def("push", push<float, Encoding::kFloat>, party, samples)
+      .def("push", push<std::int16_t, Encoding::kInt16>, party, samples)
+      .def("push", push<double, Encoding::kDouble>, party, samples)
+      .def("push", push<std::int32_t, Encoding::kInt32>, party, samples)
+      .def("push_alaw", push<std::uint8_t, Encoding::kALaw>, party, samples)
+      .def("push_mulaw", push<std::uint8_t, Encoding::kMuLaw>, party, samples)
+      .def(
+          "gap",
+          [](LockedCall& self, int party, double seconds, bool lost) {
+            self.locked([&] { self.call.gap(party, seconds, lost, self.news); });
+            return self.take_news();
+          },
+          party, "seconds"_a, "lost"_a)
+      .def("finish",
+           [](LockedCall& self) {
+             self.locked([&] { self.call.finish(self.news); });
+             return self.take_news();
+           })
+      .def("take_news", &LockedCall::take_news)
+      .def(
+          "result",
+          [](LockedCall& self, int party) {
+            return self.locked([&] { return self.call.result(party); });
+          },
+          party)
+      .def(
+          "current",
+          [](LockedCall& self, int party) {
+            return self.locked([&] { return self.call.current(party, self.news); });
+          },
+          party)
+      .def("turns", [](LockedCall& self) {
+        const auto turns = self.locked([&] { return self.call.turns(); });
+        return py::dict("talk_over_s"_a = known(turns.talk_over_s),
+                        "silence_s"_a = known(turns.silence_s),
+                        "response_s"_a = known(turns.response_s));
+      });
 }
 
 }  // namespace
 
 void bind_scoring(py::module_& module) {
+  module.attr("VERSION") = VOXGAUGE_VERSION;
   module.attr("MAX_MAGNITUDE") = kMaxMagnitude;
   module.attr("MAX_MODEL_BYTES") = kMaxModelBytes;
-  module.def("is_one_way", is_one_way, "speech_s"_a, "other_speech_s"_a);
-
+  module.attr("MAX_PARTIES") = Call::kMostParties;
   module.def("read_entries", read_entries, "data"_a);
 
   py::class_<Model, std::shared_ptr<Model>>(module, "Model")
@@ -104,48 +241,10 @@ void bind_scoring(py::module_& module) {
                                return names;
                              })
       .def_property_readonly("parameter_names", &Model::parameter_names)
-      .def_property_readonly("class_names", &Model::class_names)
-      .def("flags", &Model::flags, "duration_s"_a, "level"_a);
-
-  py::class_<Event>(module, "Event")
-      .def_property_readonly("kind", [](const Event& e) { return Event::kNames[e.kind]; })
-      .def_readonly("start_ms", &Event::start_ms)
-      .def_readonly("end_ms", &Event::end_ms);
-
-  py::class_<Score>(module, "Score")
-      .def_readonly("start_s", &Score::start_s)
-      .def_readonly("end_s", &Score::end_s)
-      .def_property_readonly("status", [](const Score& s) { return kStatusNames[int(s.status)]; })
-      .def_property_readonly("speech_s", [](const Score& s) { return s.rating.speech_s; })
-      .def_property_readonly("mos", [](const Score& s) { return s.estimate.mos; })
-      .def_property_readonly(
-          "interval", [](const Score& s) { return std::pair(s.estimate.low, s.estimate.high); })
-      .def_property_readonly(
-          "worst",
-          [](const Score& s) { return std::tuple(s.worst.start_s, s.worst.end_s, s.worst.mos); })
-      .def_property_readonly("parameters",
-                             [](const Score& s) {
-                               return Array<float>(s.rating.parameters.size(),
-                                                   s.rating.parameters.data());
-                             })
-      .def_property_readonly("classes", [](const Score& s) { return s.rating.classes; })
-      .def_property_readonly("level", [](const Score& s) { return s.measures.level; })
-      .def_property_readonly("measures", measures)
-      .def_property_readonly("causes", causes)
-      .def_property_readonly("is_too_quiet", &Score::is_too_quiet)
-      .def_property_readonly("is_too_loud", &Score::is_too_loud);
-
-  const auto samples = "samples"_a.noconvert();
-  py::class_<LockedStream>(module, "Stream")
-      .def(py::init<std::shared_ptr<Model>, int, const std::string&, bool>(), "model"_a.none(false),
-           "rate_hz"_a, "scale"_a, "srmr"_a)
-      .def("push", push<float, Encoding::kFloat>, samples)
-      .def("push", push<std::int16_t, Encoding::kInt16>, samples)
-      .def("push", push<double, Encoding::kDouble>, samples)
-      .def("push", push<std::int32_t, Encoding::kInt32>, samples)
-      .def("push_alaw", push<std::uint8_t, Encoding::kALaw>, samples)
-      .def("push_mulaw", push<std::uint8_t, Encoding::kMuLaw>, samples)
-      .def("finish", finish);
+      .def_property_readonly("class_names", &Model::class_names);
+  bind_catalogue(module);
+  bind_score(module);
+  bind_call(module);
 }
 
 }  // namespace voxgauge::python

@@ -95,7 +95,7 @@ def test_a_row_holds_the_measures_causes_events_and_worst_stretch(cli, faulty):
     run = cli("score", "faulty.wav", "--srmr", "--format=jsonl")
     row, silent = map(json.loads, run.stdout.splitlines())
     for name, value in asdict(faulty.measures).items():
-        assert row[name] == pytest.approx(value, rel=0.001, abs=0.051)
+        assert row[name] == (value and pytest.approx(value, rel=0.001, abs=0.051))
     shares = {name[6:]: share for name, share in row.items() if name.startswith("cause_") and share}
     assert shares == {cause.name: round(cause.share, 2) for cause in faulty.causes}
     counts = {

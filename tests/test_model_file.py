@@ -97,9 +97,7 @@ def test_damage_under_a_valid_checksum_gives_an_error_or_a_score_on_the_scale(
     body = data[20 : 20 + at] + junk + data[20 + at + len(junk) :]
     try:
         model = voxgauge.Model(data[:16] + struct.pack("<I", zlib.crc32(body)) + body)
-        stream = _core.Stream(model._native, 16000, "narrowband", False)
-        stream.push(speech[8000:24000])
-        _, whole = stream.finish()
+        whole = voxgauge.score(speech[8000:24000], 16000, model=model, scale="narrowband")
     except voxgauge.ModelError:
         return
     assert whole.status != "ok" or 1 <= whole.mos <= 5

@@ -233,7 +233,7 @@ def test_a_table_saved_again_from_a_spreadsheet_gives_the_same_page(report):
         ("csv", b"4.25", b"", "line 2: the status is ok, but the mos is empty"),
         ("csv", b"no_speech", b"fine", "line 6: the status is 'fine'"),
         ("csv", b"model", b"maker", "'scale' and 'model'"),
-        ("jsonl", b'"fingerprint": null}', b'"finger', "line 1: it is not one whole JSON object"),
+        ("jsonl", b"null}", b"nu", "line 1: it is not one whole JSON object"),
         ("jsonl", b'"scale"', b'"size"', "line 1: the status is ok, but the scale is empty"),
     ],
 )

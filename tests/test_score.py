@@ -11,12 +11,13 @@ import soundfile
 import soxr
 
 import voxgauge
+from voxgauge.model import SHIPPED
 
 
 def test_clean_speech_gets_a_high_score_inside_its_interval(speech):
     result = voxgauge.score(speech, 16000)
     low, high = result.interval
-    assert (result.status, result.scale, result.model) == ("ok", "wideband", "neural-2")
+    assert (result.status, result.scale, result.model) == ("ok", "wideband", SHIPPED["neural"])
     assert 1 <= low < result.mos < high <= 5
     assert result.mos > 3.8
     assert result.channels == (result,)
@@ -124,13 +125,13 @@ def test_a_bad_sample_is_named_with_its_time(speech, value, words, dtype):
         ((HISS, 10**30), {}, "192000"),
         ((HISS, 8000.5), {}, "whole number"),
         ((HISS, "8000"), {}, "whole number"),
-        ((np.stack([HISS, HISS]), 8000), {}, "transposing"),
+        ((np.stack([HISS] * 3), 8000), {}, "batch of clips, use score_many"),
         ((np.zeros((9, 2, 2)), 8000), {}, "shape"),
         (([1, 2, 3], 8000), {}, "int64"),
         (([[1.0], [2.0, 3.0]], 8000), {}, "do not form an array"),
         ((HISS * 1j, 8000), {}, "complex"),
         ((None, 8000), {}, "object"),
-        ((b"RIFF",), {}, "BytesIO"),
+        ((b"RIFF",), {}, "not readable as audio"),
         ((io.StringIO("RIFF"),), {}, "binary"),
         ((HISS, 8000), {"method": "pesq"}, "'pesq'; the choices are: neural"),
         ((HISS, 8000), {"scale": "full"}, "'full'; .* are: wideband, narrowband"),

@@ -9,7 +9,7 @@
 namespace voxgauge::anique {
 
 AniqueModel::AniqueModel(const ModelFile& file)
-    : Model(file.text("id"), file.text("method")),
+    : Model(file),
       frame_network_(file, "frames", kFrameFeatures),
       mute_detector_(file),
       mute_impact_(file.numbers("mutes.impact", 3)),

@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "base/lasting.h"
 #include "dsp/envelope.h"
 #include "dsp/filter.h"
 #include "dsp/statistics.h"
@@ -32,12 +33,12 @@ int last_filter(int band) {
 }  // namespace
 
 const dsp::ModulationSpectrum& filterbank() {
-  static const dsp::ModulationSpectrum bank(dsp::kTelephoneRateHz, 3500, 128);
+  static const auto& bank = lasting(dsp::ModulationSpectrum(dsp::kTelephoneRateHz, 3500, 128));
   return bank;
 }
 
 Scratch<float> as_heard(std::span<const float> window) {
-  static const dsp::Filter kHandset = dsp::Filter::irs_receive(3500);
+  static const auto& kHandset = lasting(dsp::Filter::irs_receive(3500));
   Scratch<float> heard = kHandset(window);
   simd::kernels().rescale(heard.data(), heard.size(), 0, std::pow(10, -12.6 / 20), heard.data());
   return heard;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/lasting.h"
 #include "dsp/envelope.h"
 #include "dsp/linear_prediction.h"
 #include "dsp/matrix.h"
@@ -59,8 +60,8 @@ Scratch<int> PowerTrack::peaks(int sign, float least_db) const {
 
 Transitions::Transitions(std::span<const float> heard, const PowerTrack& track, int sign)
     : steps(track.peaks(sign, kLeastSlopeDb)) {
-  static const dsp::Spectrogram kMel({kFft, kFft, {kFft}, mel_edges(), kFloor});
-  static const dsp::Matrix kCosines = cosine_transform();
+  static const auto& kMel = lasting(dsp::Spectrogram({kFft, kFft, {kFft}, mel_edges(), kFloor}));
+  static const auto& kCosines = lasting(cosine_transform());
   // Each of the three looks at voicing covers 40 ms, leaning away from the transition.
   constexpr int kVoicingStarts[] = {-320, -160, 0};
   Scratch<std::int32_t> centres, voicing_starts;

@@ -8,11 +8,11 @@
 #include "base/scratch.h"
 #include "scoring/methods.h"
 
-VOXGAUGE_EMBED(neural, "neural-2")
-VOXGAUGE_EMBED(p563, "p563-2")
-VOXGAUGE_EMBED(anique, "anique-2")
-VOXGAUGE_EMBED(augmented, "augmented-2")
-VOXGAUGE_EMBED(hmm, "hmm-2")
+VOXGAUGE_EMBED(neural, VOXGAUGE_ID_neural)
+VOXGAUGE_EMBED(p563, VOXGAUGE_ID_p563)
+VOXGAUGE_EMBED(anique, VOXGAUGE_ID_anique)
+VOXGAUGE_EMBED(augmented, VOXGAUGE_ID_augmented)
+VOXGAUGE_EMBED(hmm, VOXGAUGE_ID_hmm)
 
 namespace voxgauge::api {
 namespace {

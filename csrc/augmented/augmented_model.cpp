@@ -6,7 +6,7 @@
 namespace voxgauge::augmented {
 
 AugmentedModel::AugmentedModel(const ModelFile& file)
-    : Model(file.text("id"), file.text("method")),
+    : Model(file),
       analyser_(file),
       predistortion_(file, kFeatureCount),
       regressor_(load_regressor(file, predistortion_.outputs())),

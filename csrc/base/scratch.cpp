@@ -1,8 +1,11 @@
 #include "base/scratch.h"
 
+#include <pthread.h>
+
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <cstdlib>
 #include <new>
 
 #if __has_include(<sanitizer/asan_interface.h>)
@@ -18,16 +21,32 @@ namespace {
 constexpr std::size_t kLine = 64;
 constexpr std::align_val_t kAlignment{kLine};
 
+// A thread's memory belongs to a key, and not to a thread_local's destructor, because a host may
+// score after those have run: from atexit, or from the destructor of a global or of its own key. If
+// the memory has gone by then, the key is empty, and new memory is freed in a further round.
+pthread_key_t memory_key() {
+  static const pthread_key_t key = [] {
+    pthread_key_t made;
+    if (pthread_key_create(&made, std::free)) throw std::bad_alloc();
+    return made;
+  }();
+  return key;
+}
+
 // First fit. Few blocks are live at once, and reusing the lowest addresses keeps them in cache.
 class Region {
  public:
   bool active = false;
 
-  ~Region() { ::operator delete(memory_, kAlignment); }
-
   void reserve() {
+    memory_ = static_cast<std::byte*>(pthread_getspecific(memory_key()));
     if (memory_) return;
-    memory_ = static_cast<std::byte*>(::operator new(kRegionBytes, kAlignment));
+    void* memory = std::aligned_alloc(kLine, kRegionBytes);
+    if (!memory || pthread_setspecific(memory_key(), memory)) {
+      std::free(memory);
+      throw std::bad_alloc();
+    }
+    memory_ = static_cast<std::byte*>(memory);
     ASAN_POISON_MEMORY_REGION(memory_, kRegionBytes);
   }
 
@@ -45,7 +64,7 @@ class Region {
 
   bool give_back(void* block) {
     const std::size_t start = std::uintptr_t(block) - std::uintptr_t(memory_);
-    if (!memory_ || start >= kRegionBytes) return false;
+    if (count_ == 0 || start >= kRegionBytes) return false;
     const auto found = std::ranges::find(live_, start, &Block::start);
     ASAN_POISON_MEMORY_REGION(block, found->end - start);
     std::move(found + 1, live_.begin() + count_--, found);
@@ -62,6 +81,7 @@ class Region {
   std::size_t count_ = 0;
 };
 
+static_assert(std::is_trivially_destructible_v<Region>);
 thread_local Region region;
 
 }  // namespace

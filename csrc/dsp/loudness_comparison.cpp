@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "base/error.h"
+#include "base/lasting.h"
 #include "dsp/spectrogram.h"
 #include "dsp/speech_level.h"
 #include "simd/dispatch.h"
@@ -160,9 +161,10 @@ Comparison compare_loudness(std::span<const float> reference, std::span<const fl
     throw Error(Error::Kind::kArgument, "the loudness comparison works at 8000 or 16000 Hz, not " +
                                             std::to_string(rate_hz));
   }
-  static const BarkBands kBands[] = {BarkBands(8000), BarkBands(16000)};
-  static const Spectrogram kSpectrograms[] = {Spectrogram({256, 128, {256}, kBands[0].edges}),
-                                              Spectrogram({512, 256, {512}, kBands[1].edges})};
+  static const auto& kBands = lasting(std::array{BarkBands(8000), BarkBands(16000)});
+  static const auto& kSpectrograms =
+      lasting(std::array{Spectrogram({256, 128, {256}, kBands[0].edges}),
+                         Spectrogram({512, 256, {512}, kBands[1].edges})});
   const BarkBands& bands = kBands[rate_hz == 16000];
   const Spectrogram& spectrogram = kSpectrograms[rate_hz == 16000];
   const int frames = spectrogram.frames(degraded.size());

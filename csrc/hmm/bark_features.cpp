@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "base/lasting.h"
 #include "dsp/envelope.h"
 #include "dsp/spectrogram.h"
 #include "dsp/statistics.h"
@@ -13,7 +14,7 @@ constexpr int kFrame = 256;
 constexpr float kFloor = 3e-6f;  // For each bin: white noise 55 dB under the speech.
 
 const dsp::Spectrogram& half_barks() {
-  static const dsp::Spectrogram spectrogram = [] {
+  static const auto& spectrogram = lasting([] {
     const auto first_bin = [](int band) {
       const double hz = 650 * std::sinh(std::asinh(300.0 / 650) + band / 14.0);
       return std::min<int>(kFrame / 2, std::ceil(hz * kFrame / 8000));
@@ -22,7 +23,7 @@ const dsp::Spectrogram& half_barks() {
     for (int band = 0; band < kBands; ++band)
       edges.insert(edges.end(), {first_bin(band), first_bin(band + 1)});
     return dsp::Spectrogram({kFrame, kFrame / 2, {kFrame}, edges});
-  }();
+  }());
   return spectrogram;
 }
 

@@ -21,7 +21,7 @@ BarkFeatures read_features(const ModelFile& file) {
 }  // namespace
 
 HmmModel::HmmModel(const ModelFile& file)
-    : Model(file.text("id"), file.text("method")),
+    : Model(file),
       features_(read_features(file)),
       full_(file.text("covariance") == "full"),
       mean_(file.numbers("features.mean", features_.dimensions())),

@@ -105,6 +105,38 @@ typedef struct voxgauge_cause {
   double share; /* Of all that was lost. */
 } voxgauge_cause;
 
+typedef enum voxgauge_measure_kind {
+  VOXGAUGE_MEASURE_SPEECH_LEVEL_DBOV = 0,
+  VOXGAUGE_MEASURE_ACTIVITY,
+  VOXGAUGE_MEASURE_NOISE_LEVEL_DBOV,
+  VOXGAUGE_MEASURE_SNR_DB,
+  VOXGAUGE_MEASURE_BANDWIDTH_HZ,
+  VOXGAUGE_MEASURE_CLIPPED_SHARE,
+  VOXGAUGE_MEASURE_SRMR,
+  VOXGAUGE_MEASURE_ECHO_DELAY_MS, /* Of the other party's voice, on this party's channel... */
+  VOXGAUGE_MEASURE_ECHO_LOSS_DB,  /* ...and how much weaker it is there. */
+  VOXGAUGE_MEASURE_BAD_SHARE      /* Of the speech: that in windows which score under 2.5. */
+} voxgauge_measure_kind;
+
+/* Faults that an operator can alert on. */
+typedef enum voxgauge_finding_code {
+  VOXGAUGE_FINDING_ONE_WAY = 0,   /* This party is never heard, while the other is. */
+  VOXGAUGE_FINDING_LEG_LOST,      /* A line that was live goes dead while the call goes on. */
+  VOXGAUGE_FINDING_TALKER_ECHO,   /* The other party's voice comes back on this channel. */
+  VOXGAUGE_FINDING_DROWNED,       /* Sound as loud as the talker, with no speech to rate. */
+  VOXGAUGE_FINDING_LEVEL_DROP,    /* The talker's level falls far, and stays there. */
+  VOXGAUGE_FINDING_WRONG_SPEED,   /* The audio is at about half or twice its true rate. */
+  VOXGAUGE_FINDING_AUDIO_MISSING, /* You told of a gap in which audio was lost. */
+  VOXGAUGE_FINDING_TOO_QUIET,     /* These three are as the flags below. */
+  VOXGAUGE_FINDING_TOO_LOUD,
+  VOXGAUGE_FINDING_OUTSIDE_RANGE
+} voxgauge_finding_code;
+
+typedef struct voxgauge_event_total {
+  int64_t count;
+  double total_s;
+} voxgauge_event_total;
+
 /* Bits of voxgauge_result.flags. The score itself does not depend on the level. */
 enum {
   VOXGAUGE_TOO_QUIET = 1,    /* Speech under -44 dBov. */
@@ -112,7 +144,7 @@ enum {
   VOXGAUGE_OUTSIDE_RANGE = 4 /* Of a recording: "p563" is not defined for its length or level. */
 };
 
-/* Of one window, or of all of a stream's windows pooled by their speech time. */
+/* Of one party: a window, the latest 8 s, or all that is finished. */
 typedef struct voxgauge_result {
   size_t size;
   voxgauge_status status;
@@ -130,6 +162,14 @@ typedef struct voxgauge_result {
   unsigned flags;
   int cause_count;          /* Only "neural" finds causes, and finds none in clean speech. */
   voxgauge_cause causes[8]; /* Largest first. */
+
+  /* These are filled in whatever the status. */
+  int party;
+  int cause;           /* The largest voxgauge_cause_kind that someone could fix, or -1. */
+  uint32_t findings;   /* Bit `code` is set for each finding so far. Zero in a window. */
+  double sig, bak;     /* ITU-T P.835's ratings of the speech and the background, from "neural". */
+  double measures[24]; /* By voxgauge_measure_kind. */
+  voxgauge_event_total events[16]; /* By voxgauge_event_kind, so far. Zero in a window. */
 } voxgauge_result;
 
 typedef enum voxgauge_event_kind {
@@ -145,14 +185,40 @@ typedef struct voxgauge_event {
   size_t size;
   voxgauge_event_kind kind;
   double start_s, end_s;
+  int party;
 } voxgauge_event;
+
+typedef enum voxgauge_phase {
+  VOXGAUGE_BEGAN = 0, /* `end_s` is how far it has come. */
+  VOXGAUGE_ENDED,     /* It is whole. A brief one has no other phase. */
+  VOXGAUGE_WITHDRAWN  /* It began, and proved wrong: a party who seemed one-way has spoken. */
+} voxgauge_phase;
+
+typedef struct voxgauge_finding {
+  size_t size;
+  voxgauge_finding_code code;
+  voxgauge_phase phase;
+  int party;
+  double start_s, end_s;
+  const char* text; /* A sentence for people. */
+} voxgauge_finding;
+
+/* How the two parties of a call take turns. */
+typedef struct voxgauge_turns {
+  size_t size;
+  double talk_over_s, silence_s; /* The time in which both talk, and in which neither does. */
+  double response_s;             /* The usual pause before one answers the other. */
+} voxgauge_turns;
 
 /* Names as the command line has them, such as "ok", "noise" and "mute". Never null. */
 const char* voxgauge_status_name(int status);
 const char* voxgauge_cause_name(int kind);
 const char* voxgauge_event_name(int kind);
+const char* voxgauge_finding_name(int code);
+const char* voxgauge_measure_name(int kind);
 
-/* Given the results of a call's two directions: nonzero if one was heard and the other never. */
+/* Given the results of a call's two directions: nonzero if one was heard and the other never.
+ * A voxgauge_call finds this itself, and is not misled by echo. */
 int voxgauge_is_one_way(const voxgauge_result* first, const voxgauge_result* second);
 
 /* ---- Scoring ---- */
@@ -170,18 +236,24 @@ typedef struct voxgauge_options {
   int rate_hz; /* 8000 to 192000. */
   int scale;   /* A voxgauge_scale. */
   int srmr;    /* Nonzero to measure it, which takes about as long as the rest. */
-  /* Either may be null. They run inside a push or a finish, on its thread, and must return. They
-   * may use any stream but their own. What they are given lasts only for the call. An event comes
-   * once it is over, whole, however many windows it crossed. */
+  /* Any callback may be null. They run inside the function that you called, on its thread, and must
+   * return. They may use any stream or call but their own. What they are given lasts only until
+   * they return. An event comes once it is over, whole, however many windows it crossed. */
   void (*on_window)(const voxgauge_result* window, void* user);
   void (*on_event)(const voxgauge_event* event, void* user);
   void* user;
+  /* A long event also comes here, while it is still going on. */
+  void (*on_event_start)(const voxgauge_event* event, void* user);
+  void (*on_finding)(const voxgauge_finding* finding, void* user);
 } voxgauge_options;
 
 /* clang-format off */
-#define VOXGAUGE_OPTIONS(rate_hz) {sizeof(voxgauge_options), (rate_hz), 0, 0, NULL, NULL, NULL}
+#define VOXGAUGE_OPTIONS(rate_hz) \
+  {sizeof(voxgauge_options), (rate_hz), 0, 0, NULL, NULL, NULL, NULL, NULL}
 #define VOXGAUGE_RESULT {sizeof(voxgauge_result), VOXGAUGE_NO_SPEECH, VOXGAUGE_DEFAULT_SCALE, \
-  0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, {{VOXGAUGE_NOISE, 0, 0}}}
+  0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, {{VOXGAUGE_NOISE, 0, 0}}, \
+  0, -1, 0, 0, 0, {0}, {{0, 0}}}
+#define VOXGAUGE_TURNS {sizeof(voxgauge_turns), 0, 0, 0}
 /* clang-format on */
 
 /* Scores `count` samples of one channel at once. `encoding` is a voxgauge_encoding. */
@@ -205,6 +277,13 @@ voxgauge_error voxgauge_prepare_thread(void);
 voxgauge_error voxgauge_stream_push(voxgauge_stream* stream, int encoding, const void* samples,
                                     size_t count);
 
+/* Lets time pass with no samples, for up to a day. `lost` is nonzero if audio was lost, and zero if
+ * the sender left out a silence, which is no fault. */
+voxgauge_error voxgauge_stream_gap(voxgauge_stream* stream, double seconds, int lost);
+
+/* The result of the latest 8 s that have been analysed, which end under 3 s ago. */
+voxgauge_error voxgauge_stream_current(voxgauge_stream* stream, voxgauge_result* result);
+
 /* The result of the windows that are finished so far. */
 voxgauge_error voxgauge_stream_result(voxgauge_stream* stream, voxgauge_result* result);
 
@@ -213,6 +292,34 @@ voxgauge_error voxgauge_stream_finish(voxgauge_stream* stream, voxgauge_result* 
 
 /* Finished or not. Null is allowed. As with free(), the handle must not be used again. */
 voxgauge_error voxgauge_stream_destroy(voxgauge_stream* stream);
+
+/* ---- Calls ---- */
+
+/* The parties of one call, on one clock. Two parties are judged together, which finds echo, one-way
+ * audio and a lost leg. More than two are independent channels. What is said of streams holds for
+ * calls, and each function below is as its twin above.
+ *
+ * Two parties may be pushed in any order, and are judged as far as both have come. So when one
+ * sends nothing, tell of its gap. While neither is more than 2 s ahead, pushing allocates nothing.
+ * Beyond that the audio waits in memory that grows, and a push that would put a party more than 30
+ * minutes ahead is refused with VOXGAUGE_ERROR_ARGUMENT. */
+typedef struct voxgauge_call voxgauge_call;
+
+/* There are 1 to 64 parties, counted from 0. `rates_hz` has a rate for each, or is null if they all
+ * have that of the options. */
+voxgauge_error voxgauge_call_create(const voxgauge_model* model, const voxgauge_options* options,
+                                    int parties, const int* rates_hz, voxgauge_call** call);
+voxgauge_error voxgauge_call_push(voxgauge_call* call, int party, int encoding, const void* samples,
+                                  size_t count);
+voxgauge_error voxgauge_call_gap(voxgauge_call* call, int party, double seconds, int lost);
+voxgauge_error voxgauge_call_current(voxgauge_call* call, int party, voxgauge_result* result);
+/* Before or after the call is finished. */
+voxgauge_error voxgauge_call_result(voxgauge_call* call, int party, voxgauge_result* result);
+/* So far. All are NaN unless there are two parties. */
+voxgauge_error voxgauge_call_turns(voxgauge_call* call, voxgauge_turns* turns);
+/* Fills out the shorter parties with silence, and rates what is left. */
+voxgauge_error voxgauge_call_finish(voxgauge_call* call);
+voxgauge_error voxgauge_call_destroy(voxgauge_call* call);
 
 #ifdef __GNUC__
 #pragma GCC visibility pop

@@ -20,12 +20,12 @@ dsp::Spectrogram design(int rate_hz) {
 BandwidthMeter::BandwidthMeter()
     : narrow_(design(dsp::kTelephoneRateHz)), wide_(design(dsp::kWideRateHz)) {}
 
-double BandwidthMeter::operator()(const Conversation& conversation) const {
-  const dsp::Audio audio = conversation.normalised();
+double BandwidthMeter::operator()(const Excerpt& excerpt) const {
+  const dsp::Audio audio = excerpt.normalised();
   const int step = audio.rate_hz / 1000 * kStepMs;
   Scratch<std::int32_t> centres;
-  for (int t = 0; t < conversation.steps(); ++t) {
-    if (conversation.is_speech(t)) centres.push_back(t * step + step / 2);
+  for (int t = 0; t < excerpt.steps(); ++t) {
+    if (excerpt.is_speech(t)) centres.push_back(t * step + step / 2);
   }
   const dsp::Spectrogram& spectrogram = dsp::for_rate(audio.rate_hz, narrow_, wide_);
   const Scratch<float> powers = spectrogram.at(audio.samples, centres);

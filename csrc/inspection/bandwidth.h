@@ -1,6 +1,6 @@
 #pragma once
 
-#include "inspection/conversation.h"
+#include "inspection/excerpt.h"
 
 namespace voxgauge::inspection {
 
@@ -9,8 +9,8 @@ class BandwidthMeter {
  public:
   BandwidthMeter();
 
-  // In hertz. The conversation holds speech.
-  double operator()(const Conversation& conversation) const;
+  // In hertz. The excerpt holds speech.
+  double operator()(const Excerpt& excerpt) const;
 
  private:
   dsp::Spectrogram narrow_, wide_;

@@ -109,15 +109,15 @@ Scratch<Gap> gaps_in(std::span<const float> ranges, double rms) {
 }  // namespace
 
 Scratch<Event> DropoutFinder::find(dsp::Audio audio, std::int64_t start_ms,
-                                   const Conversation* conversation) {
+                                   const Excerpt* excerpt) {
   Scratch<Event> events;
-  if (!unfinished_ && !conversation) return events;
+  if (!unfinished_ && !excerpt) return events;
   const Scratch<float> ranges = ranges_of(audio);
   const auto close = [&](int block) {
     covered_ms_ = start_ms + block * kBlockMs;
     const std::int64_t length_ms = covered_ms_ - unfinished_->start_ms;
     if (unfinished_->cut_speech || length_ms > kLongestPauseMs) {
-      events.push_back({length_ms > kLongestMuteMs ? Event::kDeadAir : Event::kMute,
+      events.push_back({length_ms > kLongestMuteMs ? VOXGAUGE_DEAD_AIR : VOXGAUGE_MUTE,
                         unfinished_->start_ms, covered_ms_});
     }
     unfinished_.reset();
@@ -129,13 +129,13 @@ Scratch<Event> DropoutFinder::find(dsp::Audio audio, std::int64_t start_ms,
     if (block >= std::ssize(ranges)) return events;
     close(block);
   }
-  if (!conversation) return events;
+  if (!excerpt) return events;
 
   // A gap in the next window's first blocks is this one's, which alone can see how it opened.
-  const int owned = conversation->window_sounds().size() * kStepMs / kBlockMs + kNearby;
-  for (const Gap& gap : gaps_in(ranges, std::sqrt(conversation->level().power))) {
+  const int owned = excerpt->window_sounds().size() * kStepMs / kBlockMs + kNearby;
+  for (const Gap& gap : gaps_in(ranges, std::sqrt(excerpt->level().power))) {
     const int at_ms = gap.run.start * kBlockMs;
-    if (gap.run.start >= owned || start_ms + at_ms < covered_ms_ || !conversation->keeps(at_ms))
+    if (gap.run.start >= owned || start_ms + at_ms < covered_ms_ || !excerpt->keeps(at_ms))
       continue;
     unfinished_ = {start_ms + at_ms, gap.ceiling, gap.cut_speech};
     covered_ms_ = start_ms + at_ms;
@@ -147,7 +147,7 @@ Scratch<Event> DropoutFinder::find(dsp::Audio audio, std::int64_t start_ms,
 std::optional<Event> DropoutFinder::finish(std::int64_t end_ms) const {
   // Silence after the last word is only padding.
   if (!unfinished_ || !unfinished_->cut_speech) return {};
-  return Event{Event::kDeadAir, unfinished_->start_ms, end_ms};
+  return Event{VOXGAUGE_DEAD_AIR, unfinished_->start_ms, end_ms};
 }
 
 }  // namespace voxgauge::inspection

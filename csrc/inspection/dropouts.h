@@ -4,8 +4,8 @@
 
 #include <optional>
 
-#include "inspection/conversation.h"
-#include "inspection/event.h"
+#include "inspection/excerpt.h"
+#include "scoring/notices.h"
 
 namespace voxgauge::inspection {
 
@@ -15,8 +15,8 @@ class DropoutFinder {
   static constexpr int kLookaheadMs = 1200;
 
   // `audio` is a window from `start_ms`, and up to kLookaheadMs after it. Returns the dropouts that
-  // are now complete. New ones are only sought in a window that has a conversation.
-  Scratch<Event> find(dsp::Audio audio, std::int64_t start_ms, const Conversation* conversation);
+  // are now complete. New ones are only sought in a window that has an excerpt.
+  Scratch<Event> find(dsp::Audio audio, std::int64_t start_ms, const Excerpt* excerpt);
   // The one that lasted to the end, if any.
   std::optional<Event> finish(std::int64_t end_ms) const;
 

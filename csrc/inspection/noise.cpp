@@ -15,17 +15,17 @@ constexpr double kLeastPower = 1e-8;  // Makes digital silence an SNR of 80 dB.
 
 }  // namespace
 
-Powers speech_and_noise(const Conversation& conversation) {
-  const dsp::Audio audio = conversation.normalised();
+Powers speech_and_noise(const Excerpt& excerpt) {
+  const dsp::Audio audio = excerpt.normalised();
   Scratch<float> powers =
       dsp::frame_powers(audio.samples, audio.rate_hz / 1000 * kStepMs / kFramesPerStep);
   Scratch<float> pauses;
   dsp::Mean active;
   for (int t = 0, last_speech = -kHangoverSteps - 1; t < std::ssize(powers); ++t) {
     const int step = t / kFramesPerStep;
-    if (conversation.is_speech(step)) last_speech = step;
+    if (excerpt.is_speech(step)) last_speech = step;
     if (step - last_speech <= kHangoverSteps) active.add(powers[t]);
-    const bool speech_follows = step + 1 < conversation.steps() && conversation.is_speech(step + 1);
+    const bool speech_follows = step + 1 < excerpt.steps() && excerpt.is_speech(step + 1);
     if (step - last_speech > 1 && !speech_follows) pauses.push_back(powers[t]);
   }
 
@@ -38,7 +38,7 @@ Powers speech_and_noise(const Conversation& conversation) {
     }
     noise = *steady;
   }
-  const double gain = conversation.level().power;
+  const double gain = excerpt.level().power;
   return {gain * std::max(*active - noise, 0.1 * *active + kLeastPower),
           gain * std::max(noise, kLeastPower)};
 }

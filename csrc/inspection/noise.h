@@ -1,7 +1,7 @@
-// The power of a conversation's steady noise, and of its speech without that noise.
+// The power of an excerpt's steady noise, and of its speech without that noise.
 #pragma once
 
-#include "inspection/conversation.h"
+#include "inspection/excerpt.h"
 
 namespace voxgauge::inspection {
 
@@ -10,7 +10,7 @@ struct Powers {
   double speech, noise;
 };
 
-// The conversation holds speech.
-Powers speech_and_noise(const Conversation& conversation);
+// The excerpt holds speech.
+Powers speech_and_noise(const Excerpt& excerpt);
 
 }  // namespace voxgauge::inspection

@@ -6,7 +6,7 @@
 namespace voxgauge {
 
 CalibratedModel::CalibratedModel(const ModelFile& file, std::shared_ptr<const Model> base)
-    : Model(base->id(), base->method()),
+    : Model(base->id(), base->method(), base->rate_hz()),
       base_(std::move(base)),
       base_scale_(scale_named(file.text("calibration.scale"))),
       curve_(file.tensor("calibration.curve", 1).values),

@@ -11,8 +11,8 @@ class CalibratedModel : public Model {
  public:
   CalibratedModel(const ModelFile& file, std::shared_ptr<const Model> base);
 
-  int rate_hz() const override { return base_->rate_hz(); }
   std::vector<Scale> scales() const override { return {Scale::kCalibrated}; }
+  Scale assessed_scale(Scale) const override { return base_scale_; }
   std::vector<std::string> parameter_names() const override { return base_->parameter_names(); }
   std::vector<std::string> class_names() const override { return base_->class_names(); }
   Assessment rate(const Speech& speech, Scale) const override {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/error.h"
+#include "model/model_file.h"
 
 namespace voxgauge {
 namespace {
@@ -19,6 +20,9 @@ Scale scale_named(const std::string& name) {
     throw Error(Error::Kind::kArgument, "there is no scale named '" + name + "'");
   return Scale(found - kScaleNames.begin());
 }
+
+Model::Model(const ModelFile& file, int most_rate_hz)
+    : Model(file.text("id"), file.text("method"), file.analysis_rate_hz(most_rate_hz)) {}
 
 Assessment Model::rate(const Speech&, Scale) const {
   throw Error(Error::Kind::kModel, id() + " rates steps, not windows");

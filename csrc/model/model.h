@@ -14,6 +14,7 @@
 
 namespace voxgauge {
 
+class ModelFile;
 struct StepSums;
 namespace neural {
 class Trunk;
@@ -25,10 +26,6 @@ const char* name_of(Scale scale);
 // Throws if there is no such scale.
 Scale scale_named(const std::string& name);
 
-enum class CauseKind { kNoise, kInterruptions, kDistortion, kEcho, kBandwidth };
-inline constexpr std::array kCauseNames = {"noise", "interruptions", "distortion", "echo",
-                                           "bandwidth"};
-
 // What a model rates: 0.5 to 12 s with no DC offset and an active power of one.
 struct Speech : dsp::Audio {
   dsp::SpeechLevel level;  // What it had before.
@@ -39,18 +36,16 @@ struct Assessment {
   static constexpr int kStepMs = 40;
   double speech_s = 0;  // Zero if there was nothing to measure, and then the rest means nothing.
   double mos = 0;
-  double deviation = 0;         // Standard deviation of a listening test's MOS around `mos`.
+  double deviation = 0;  // Standard deviation of a listening test's MOS around `mos`.
   // The values of the model's parameter_names(), and the weight of each of its class_names().
   std::array<float, 319> parameters{};
   std::array<float, 16> classes{};
   // From a method that can tell: the MOS lost to each cause, and the steps in which a decoder
   // concealed a loss. Step t is centred on t * kStepMs.
-  std::array<float, kCauseNames.size()> costs{};
+  std::array<float, 8> costs{};  // By voxgauge_cause_kind.
   std::bitset<320> concealed{};
   double sig = NAN, bak = NAN;  // P.835's ratings of the speech and of the background.
 };
-
-using Rating = Assessment;
 
 // A score as users get it, with its 90 % prediction interval.
 struct Estimate {
@@ -61,16 +56,21 @@ struct Estimate {
 
 class Model {
  public:
-  Model(std::string id, std::string method) : id_(std::move(id)), method_(std::move(method)) {}
+  Model(std::string id, std::string method, int rate_hz)
+      : id_(std::move(id)), method_(std::move(method)), rate_hz_(rate_hz) {}
+  // The file gives all three. The method can work at rates up to `most_rate_hz`.
+  explicit Model(const ModelFile& file, int most_rate_hz = dsp::kTelephoneRateHz);
   virtual ~Model() = default;
 
   const std::string& id() const { return id_; }
   const std::string& method() const { return method_; }
 
   // The highest rate that it takes.
-  virtual int rate_hz() const { return dsp::kTelephoneRateHz; }
+  int rate_hz() const { return rate_hz_; }
   // The first is the default.
   virtual std::vector<Scale> scales() const { return {Scale::kNarrowband}; }
+  // The scale that rate() works on when asked for `scale`, before any calibration.
+  virtual Scale assessed_scale(Scale scale) const { return scale; }
   virtual std::vector<std::string> parameter_names() const { return {}; }
   virtual std::vector<std::string> class_names() const { return {}; }
 
@@ -92,6 +92,7 @@ class Model {
 
  private:
   std::string id_, method_;
+  int rate_hz_;
 };
 
 }  // namespace voxgauge

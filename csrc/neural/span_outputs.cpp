@@ -14,9 +14,9 @@ SpanOutputs::SpanOutputs(const ModelFile& file, net::Shape shape)
     require(scales_.back().scale != Scale::kCalibrated, "names a scale that no network has");
   }
   require(!scales_.empty(), "names no scale");
-  for (std::size_t i = 0; i < kCauseNames.size(); ++i) {
-    if (outputs.has(kCauseNames[i]))
-      faults_.emplace_back(CauseKind(i), outputs.place(kCauseNames[i]));
+  for (std::size_t i = 0; i < kCauses.size(); ++i) {
+    if (outputs.has(kCauses[i].name))
+      faults_.emplace_back(kCauses[i].id, outputs.place(kCauses[i].name));
   }
   if (outputs.has("sig")) sig_ = outputs.place("sig"), bak_ = outputs.place("bak");
 }
@@ -49,7 +49,7 @@ Assessment SpanOutputs::read(const float* outputs, Scale scale, double speech_s,
   for (const auto& [kind, place] : faults_) {
     result.costs[int(kind)] = (lost - band_cost) * std::exp(outputs[place] - most) / total;
   }
-  result.costs[int(CauseKind::kBandwidth)] = band_cost;
+  result.costs[VOXGAUGE_BANDWIDTH] = band_cost;
   return result;
 }
 

@@ -3,6 +3,7 @@
 
 #include <optional>
 
+#include "base/catalogue.h"
 #include "model/model.h"
 #include "net/outputs.h"
 
@@ -25,7 +26,8 @@ class SpanOutputs {
   };
 
   std::vector<ForScale> scales_;
-  std::vector<std::pair<CauseKind, int>> faults_;  // Each cause but the band, and its place.
+  std::vector<std::pair<voxgauge_cause_kind, int>>
+      faults_;  // Each cause but the band, and its place.
   std::optional<int> sig_, bak_;
   double listener_deviation_;  // Of listeners' MOS around the training labels.
 };

@@ -10,8 +10,7 @@ constexpr net::Shape kEvidenceShape = {1, Evidence().size()};
 }  // namespace
 
 StepModel::StepModel(const ModelFile& file)
-    : Model(file.text("id"), file.text("method")),
-      rate_hz_(file.analysis_rate_hz(dsp::kWideRateHz)),
+    : Model(file, dsp::kWideRateHz),
       trunk_(file),
       head_(file, "head", kEvidenceShape),
       outputs_(file, head_.output_shape()),

@@ -11,13 +11,11 @@ class StepModel : public Model {
  public:
   explicit StepModel(const ModelFile& file);
 
-  int rate_hz() const override { return rate_hz_; }
   std::vector<Scale> scales() const override { return outputs_.scales(); }
   const Trunk* trunk() const override { return &trunk_; }
   Assessment rate(const StepSums& sums, Scale scale) const override;
 
  private:
-  int rate_hz_;
   Trunk trunk_;
   net::Stack head_;
   SpanOutputs outputs_;

@@ -3,10 +3,7 @@
 namespace voxgauge::neural {
 
 WindowModel::WindowModel(const ModelFile& file)
-    : Model(file.text("id"), file.text("method")),
-      rate_hz_(file.analysis_rate_hz(dsp::kWideRateHz)),
-      network_(file),
-      outputs_(file, network_.window_shape()) {
+    : Model(file, dsp::kWideRateHz), network_(file), outputs_(file, network_.window_shape()) {
   const net::Outputs marks(file, "step_outputs", network_.step_shape());
   erased_ = marks.place("erased"), repeated_ = marks.place("repeated");
 }

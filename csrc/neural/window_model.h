@@ -10,12 +10,10 @@ class WindowModel : public Model {
  public:
   explicit WindowModel(const ModelFile& file);
 
-  int rate_hz() const override { return rate_hz_; }
   std::vector<Scale> scales() const override { return outputs_.scales(); }
   Assessment rate(const Speech& speech, Scale scale) const override;
 
  private:
-  int rate_hz_;
   WindowNetwork network_;
   SpanOutputs outputs_;
   int erased_, repeated_;  // Places among a step's outputs.

@@ -1,4 +1,5 @@
 // Parameters 40 to 43: speech that stops faster than a talker can stop it.
+#include "base/lasting.h"
 #include "dsp/envelope.h"
 #include "dsp/gaps.h"
 #include "dsp/linear_prediction.h"
@@ -28,7 +29,7 @@ float interrupted_percent(const Signals& signals) {
 float mute_length(std::span<const float> flat) {
   constexpr int kFrame = 32, kEdge = 2, kMergeWithin = 90, kCap = 250;
   constexpr float kMuteDb = 30, kFirstDropDb = 30, kLaterDropDb = 20;
-  static const dsp::Filter kHighPass = dsp::Filter::band_pass(500, kRateHz / 2, 31);
+  static const auto& kHighPass = lasting(dsp::Filter::band_pass(500, kRateHz / 2, 31));
   Scratch<float> levels = dsp::frame_powers(kHighPass(flat), kFrame);
   // The floor keeps the fall into a studio's silence before a plosive from counting in full.
   dsp::to_decibels(levels, 250);
@@ -49,7 +50,7 @@ float mute_length(std::span<const float> flat) {
 float sharp_declines(std::span<const float> heard) {
   constexpr int kHop = 40, kBefore = 8;  // 5 and 40 ms
   constexpr float kSharp = 10.5f, kSheer = 24, kLeastMagnitude = 150, kPeriodic = 0.7f;
-  static const dsp::Filter kPitchBand = dsp::Filter::band_pass(250, 1000, 63);
+  static const auto& kPitchBand = lasting(dsp::Filter::band_pass(250, 1000, 63));
   const Scratch<float> powers = dsp::frame_powers(heard, kHop, 2);
   int events = 0;
   for (std::size_t t = kBefore - 1; t + 1 < powers.size(); ++t) {

@@ -4,6 +4,7 @@
 #include <bit>
 #include <cstring>
 
+#include "base/lasting.h"
 #include "dsp/linear_prediction.h"
 #include "dsp/matrix.h"
 #include "dsp/window.h"
@@ -45,7 +46,7 @@ void find_roots(const float* response, float* roots) {
 }  // namespace
 
 Scratch<ErrorFilter> error_filters(std::span<const float> signal) {
-  static const std::vector<float> kHamming = dsp::make_window(dsp::Window::kHamming, kWindow);
+  static const auto& kHamming = lasting(dsp::make_window(dsp::Window::kHamming, kWindow));
   Scratch<std::int32_t> starts;
   for (int at = 0; at < std::ssize(signal); at += kLpcHop)
     starts.push_back(at + (kLpcHop - kWindow) / 2);
@@ -64,7 +65,7 @@ Scratch<ErrorFilter> error_filters(std::span<const float> signal) {
 }
 
 Scratch<LineSpectrum> line_spectra(std::span<const ErrorFilter> filters) {
-  static const dsp::Matrix kResponse = response_on_grid();
+  static const auto& kResponse = lasting(response_on_grid());
   constexpr std::size_t kBatch = 24;
   Scratch<LineSpectrum> spectra(filters.size());
   for (std::size_t first = 0; first < filters.size(); first += kBatch) {

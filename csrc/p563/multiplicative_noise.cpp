@@ -1,4 +1,5 @@
 // Parameters 36 to 39: noise that comes and goes with the speech, and so flattens its spectrum.
+#include "base/lasting.h"
 #include "dsp/envelope.h"
 #include "dsp/spectrogram.h"
 #include "dsp/statistics.h"
@@ -33,9 +34,10 @@ double floor_power(std::span<const float> spectra) {
 void measure_multiplicative_noise(const Signals& signals, Parameters& p) {
   // The telephone band, 300 to 3400 Hz, gives a frame's level.
   constexpr int kBandLow = 19, kBandHigh = 218;
-  static const dsp::Spectrogram kSpectra(
-      {kFrame, kHop, {kFrame}, dsp::Spectrogram::single_bins(kLowBin, kLowBin + kBins)});
-  static const dsp::Spectrogram kLevels({kFrame, kHop, {kFrame}, {kBandLow, kBandHigh}});
+  static const auto& kSpectra = lasting(dsp::Spectrogram(
+      {kFrame, kHop, {kFrame}, dsp::Spectrogram::single_bins(kLowBin, kLowBin + kBins)}));
+  static const auto& kLevels =
+      lasting(dsp::Spectrogram({kFrame, kHop, {kFrame}, {kBandLow, kBandHigh}}));
   const Scratch<float> powers = kLevels(signals.flat);
   Scratch<float> levels = powers;
   dsp::to_decibels(levels, kRoundingPower);

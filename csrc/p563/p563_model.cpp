@@ -25,7 +25,7 @@ double LinearMap::operator()(const Parameters& parameters) const {
 }
 
 P563Model::P563Model(const ModelFile& file)
-    : Model(file.text("id"), file.text("method")),
+    : Model(file),
       analyser_(file),
       overall_(file, "overall"),
       class_weight_(file.number("overall.class_weight")),

@@ -1,4 +1,5 @@
 // Parameters 18 to 23: sound that repeats more exactly than a voice can.
+#include "base/lasting.h"
 #include "dsp/envelope.h"
 #include "dsp/spectrogram.h"
 #include "dsp/statistics.h"
@@ -23,7 +24,7 @@ void measure_robotisation(std::span<const float> heard, std::span<const float> p
                           Parameters& p) {
   constexpr float kLeastPower = 1e6f, kLeastMatch = 0.84f, kLeastMagnitude = 250,
                   kLeastShare = 0.034f;
-  static const dsp::Filter kHighBand = dsp::Filter::band_pass(2200, 3300, 47);
+  static const auto& kHighBand = lasting(dsp::Filter::band_pass(2200, 3300, 47));
   const Scratch<float> band = kHighBand(heard);
   const Scratch<float> magnitudes = dsp::frame_magnitudes(band, kHop, kBlocks);
   const Scratch<float> matches = best_matches(band, {kBlocks, kFrame - 96, 192}, powers.size());
@@ -53,8 +54,8 @@ void measure_beeps(std::span<const float> heard, Parameters& p) {
   constexpr int kBeepHop = 26, kAside = 5;  // 3.2 and 16 ms
   constexpr int kLowBin = 8, kBins = 31;    // 250 to 1200 Hz
   constexpr float kTonal = 1.54f, kAtonal = 0.89f, kLeastMagnitude = 1000;
-  static const dsp::Spectrogram kSpectra(
-      {kFrame, kBeepHop, {kFrame}, dsp::Spectrogram::single_bins(kLowBin, kLowBin + kBins)});
+  static const auto& kSpectra = lasting(dsp::Spectrogram(
+      {kFrame, kBeepHop, {kFrame}, dsp::Spectrogram::single_bins(kLowBin, kLowBin + kBins)}));
   Scratch<float> spectra = kSpectra(heard);
   Scratch<float> arithmetic = dsp::frame_magnitudes(spectra, kBins);
   // Levels of one or more are positive in decibels, so their magnitudes are themselves.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/lasting.h"
 #include "dsp/linear_prediction.h"
 #include "dsp/window.h"
 
@@ -14,7 +15,7 @@ constexpr float kVoiced = 0.5f;
 constexpr int kClosestMarks = 10;
 
 const std::vector<float>& hann() {
-  static const std::vector<float> window = dsp::make_window(dsp::Window::kHann, kFrame);
+  static const auto& window = lasting(dsp::make_window(dsp::Window::kHann, kFrame));
   return window;
 }
 

@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "base/lasting.h"
 #include "dsp/loudness_comparison.h"
 #include "dsp/spectrogram.h"
 #include "dsp/statistics.h"
@@ -26,7 +27,8 @@ constexpr dsp::ComparisonSettings kComparison = {
 
 float rumble_db(std::span<const float> flat) {
   constexpr int kFrame = 512, kLow = 1, kSplit = 11, kHigh = 256;  // 20 to 170 Hz, and the rest
-  static const dsp::Spectrogram kBands({kFrame, kFrame, {kFrame}, {kLow, kSplit, kSplit, kHigh}});
+  static const auto& kBands =
+      lasting(dsp::Spectrogram({kFrame, kFrame, {kFrame}, {kLow, kSplit, kSplit, kHigh}}));
   const Scratch<float> powers = kBands(flat);
   double low = 1, rest = 1;
   for (std::size_t i = 0; i < powers.size(); i += 2) {

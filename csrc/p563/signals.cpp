@@ -2,6 +2,7 @@
 
 #include <numbers>
 
+#include "base/lasting.h"
 #include "dsp/envelope.h"
 #include "dsp/statistics.h"
 #include "simd/dispatch.h"
@@ -48,8 +49,8 @@ float gain_to_nominal(std::span<const float> signal, const dsp::VoiceActivity& v
 }  // namespace
 
 Scratch<float> as_heard(std::span<const float> signal) {
-  static const dsp::Filter kSpeechBand = dsp::Filter::band_pass(250, 3000, 47);
-  static const dsp::Filter kHandset = dsp::Filter::irs_receive(2850);
+  static const auto& kSpeechBand = lasting(dsp::Filter::band_pass(250, 3000, 47));
+  static const auto& kHandset = lasting(dsp::Filter::irs_receive(2850));
   const double power = dsp::mean(dsp::frame_powers(kSpeechBand(signal), 32));
   Scratch<float> heard = kHandset(signal);
   simd::kernels().rescale(heard.data(), heard.size(), 0, std::sqrt(1e7 / (power + 1)),

@@ -1,5 +1,6 @@
 // Parameters 2, 3 and 26 to 30: the levels of speech and of steady noise, and the spectral detail
 // that noise fills in.
+#include "base/lasting.h"
 #include "dsp/envelope.h"
 #include "dsp/spectrogram.h"
 #include "dsp/statistics.h"
@@ -67,12 +68,13 @@ float background_dbov(std::span<const float> flat) {
 
 float high_frequency_variation(const Signals& signals) {
   constexpr int kFrame = 1024, kLowBin = 320, kBins = 128;  // 2500 to 3500 Hz
-  static const dsp::Spectrogram kSpectra({kFrame,
-                                          kFrame / 2,
-                                          {kFrame},
-                                          dsp::Spectrogram::single_bins(kLowBin, kLowBin + kBins),
-                                          kRoundingPower,
-                                          dsp::Window::kHamming});
+  static const auto& kSpectra =
+      lasting(dsp::Spectrogram({kFrame,
+                                kFrame / 2,
+                                {kFrame},
+                                dsp::Spectrogram::single_bins(kLowBin, kLowBin + kBins),
+                                kRoundingPower,
+                                dsp::Window::kHamming}));
   Scratch<float> speech;
   speech.reserve(signals.voice.active_frames * VoiceActivity::kFrame);
   for (const auto [start, end] : signals.voice.sections) {
@@ -91,12 +93,13 @@ float high_frequency_variation(const Signals& signals) {
 // How far the first four harmonics stand above the gaps below them.
 float spectral_clarity(const Signals& signals, const Pitch& pitch) {
   constexpr int kFrame = 512, kHarmonics = 4, kBins = 112;
-  static const dsp::Spectrogram kSpectra({kFrame,
-                                          kFrame,
-                                          {kFrame},
-                                          dsp::Spectrogram::single_bins(1, 1 + kBins),
-                                          kRoundingPower,
-                                          dsp::Window::kBlackmanHarris});
+  static const auto& kSpectra =
+      lasting(dsp::Spectrogram({kFrame,
+                                kFrame,
+                                {kFrame},
+                                dsp::Spectrogram::single_bins(1, 1 + kBins),
+                                kRoundingPower,
+                                dsp::Window::kBlackmanHarris}));
   Scratch<std::int32_t> centres;
   for (const Pitch::Mark& mark : pitch.marks) centres.push_back(mark.at);
   const Scratch<float> log_powers = kSpectra.at(signals.normal, centres);

@@ -2,6 +2,7 @@
 // could have moved so from one to the next.
 #include <numeric>
 
+#include "base/lasting.h"
 #include "dsp/linear_prediction.h"
 #include "dsp/spectrogram.h"
 #include "dsp/statistics.h"
@@ -36,12 +37,12 @@ struct Cycles {
   const float* centre(std::size_t i) const { return &slots[(i + 1) * kSlot + kSlot / 2]; }
 
   Cycles(std::span<const float> signal, std::span<const Pitch::Mark> marks) {
-    static const auto kWindows = [] {
+    static const auto& kWindows = lasting([] {
       std::array<std::vector<float>, kLongestCycle + 1> windows;
       for (int n = 0; n <= kLongestCycle; ++n)
         windows[n] = dsp::make_window(dsp::Window::kHamming, 2 * n);
       return windows;
-    }();
+    }());
     slots.reserve((marks.size() + 2) * kSlot);
     slots.resize(kSlot);
     for (std::size_t i = 1, last_used = 0; i < marks.size(); ++i) {
@@ -91,12 +92,13 @@ void measure_tubes(std::span<const Cycle> cycles, Parameters& p) {
 
 void compare_neighbours(const Cycles& cycles, Parameters& p) {
   constexpr int kBins = kSlot / 2 - 1;
-  static const dsp::Spectrogram kSpectra({kSlot,
-                                          kSlot,
-                                          {kSlot},
-                                          dsp::Spectrogram::single_bins(1, 1 + kBins),
-                                          0,
-                                          dsp::Window::kRectangular});
+  static const auto& kSpectra =
+      lasting(dsp::Spectrogram({kSlot,
+                                kSlot,
+                                {kSlot},
+                                dsp::Spectrogram::single_bins(1, 1 + kBins),
+                                0,
+                                dsp::Window::kRectangular}));
   const simd::Kernels& kernels = simd::kernels();
   const Scratch<float> powers = kSpectra(cycles.slots);
 

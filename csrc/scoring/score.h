@@ -1,11 +1,12 @@
-// The verdict on a stretch of one channel: a window, or a whole recording.
+// The result for a stretch of one party: a window, the latest 8 s, or the whole call.
 #pragma once
 
-#include <string>
-#include <vector>
+#include <bitset>
+#include <cmath>
+#include <optional>
 
-#include "inspection/measures.h"
 #include "model/model.h"
+#include "scoring/notices.h"
 
 namespace voxgauge {
 
@@ -15,8 +16,24 @@ inline constexpr std::array kStatusNames = {"ok", "too_short", "not_speech", "no
 
 inline constexpr double kLeastSpeechS = 0.5;
 
+struct Options {
+  Scale scale;
+  bool srmr = false;
+};
+
+// A value for each entry of kMeasures. NaN stands for not measured.
+struct Measures : std::array<double, kMeasures.size()> {
+  Measures() { fill(NAN); }
+};
+
+struct EventTotal {
+  std::int64_t count = 0, total_ms = 0;
+};
+using EventTotals = std::array<EventTotal, kEvents.size()>;
+using FindingCodes = std::bitset<kFindings.size()>;
+
 struct Cause {
-  CauseKind kind;
+  voxgauge_cause_kind kind;
   double cost, share;  // In MOS points, and of all that was lost.
 };
 
@@ -27,14 +44,21 @@ struct Score {
 
   double start_s = 0, end_s = 0;
   Status status = Status::kNoSpeech;
+  Scale scale = Scale::kWideband;  // Of the assessment, so never the calibrated one.
   Measures measures;
   // These hold only if the status is kOk.
-  Assessment rating;
+  Assessment assessment;
   Estimate estimate;
   Stretch worst;
+  // These are of the call so far, and empty for a window.
+  EventTotals events{};
+  FindingCodes findings;
 
   // Writes the causes that matter, largest first, and returns how many. Clean speech has none.
-  int causes(std::span<Cause, kCauseNames.size()> out) const;
+  int causes(std::span<Cause, kCauses.size()> out) const;
+  // The largest cause that someone could fix, which a telephone call's ordinary band is not.
+  std::optional<voxgauge_cause_kind> main_cause() const;
+  dsp::SpeechLevel level() const;
   bool is_too_quiet() const;
   bool is_too_loud() const;
 };

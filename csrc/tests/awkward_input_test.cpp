@@ -5,8 +5,8 @@
 #include <random>
 
 #include "check.h"
+#include "scoring/call.h"
 #include "scoring/methods.h"
-#include "scoring/stream.h"
 
 namespace {
 
@@ -53,13 +53,18 @@ void test_the_method(const Model& model) {
 struct Bounds final : Listener {
   std::int64_t end_ms;
 
-  void on_event(const Event& e) override {
+  void on_finding(int, const Finding& f, voxgauge_phase) override {
+    check(f.start_ms >= 0 && f.start_ms <= f.end_ms && f.end_ms <= end_ms,
+          "a finding is in bounds");
+  }
+  void on_event(int, const Event& e, voxgauge_phase) override {
     check(e.start_ms >= 0 && e.start_ms < e.end_ms && e.end_ms <= end_ms, "an event is in bounds");
   }
-  void on_window(const Score& w) override {
+  void on_window(int, const Score& w) override {
     const Measures& m = w.measures;
     check(w.status != Status::kOk ||
-              std::isfinite(w.estimate.mos + m.snr_db() + m.bandwidth_hz + m.clipped_share),
+              std::isfinite(w.estimate.mos + m[VOXGAUGE_MEASURE_SNR_DB] +
+                            m[VOXGAUGE_MEASURE_BANDWIDTH_HZ] + m[VOXGAUGE_MEASURE_CLIPPED_SHARE]),
           "a rated window has its measures");
   }
 };
@@ -78,10 +83,10 @@ void test_the_stream(const std::shared_ptr<Model>& model) {
     }
     Bounds bounds;
     bounds.end_ms = 1000 * signal.size() / rate_hz + 1;
-    Stream stream(model, rate_hz, {Scale::kNarrowband});
-    stream.push({Encoding::kFloat, signal.data(), signal.size()}, bounds);
+    Call stream(model, {&rate_hz, 1}, {Scale::kNarrowband});
+    stream.push(0, {Encoding::kFloat, signal.data(), signal.size()}, bounds);
     stream.finish(bounds);
-    check(std::abs(stream.result().end_s - double(signal.size()) / rate_hz) < 1e-3,
+    check(std::abs(stream.result(0).end_s - double(signal.size()) / rate_hz) < 1e-3,
           "the duration is kept");
   }
 }

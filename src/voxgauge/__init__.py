@@ -5,12 +5,19 @@
 'ok'
 """
 
+from importlib import import_module as _import_module
 from pathlib import Path as _Path
+from typing import TYPE_CHECKING as _TYPE_CHECKING
 
-from voxgauge import dsp
+# First, since importing it turns ONNX Runtime's telemetry off.
+from voxgauge.models import onnx_runtime as _onnx_runtime  # noqa: F401
+
+# isort: split
+from voxgauge import _core, dsp
 from voxgauge._core import instruction_set
 from voxgauge.batch.many import score_many
 from voxgauge.batch.outcome import Failure, FileResult
+from voxgauge.capture.network import Network
 from voxgauge.errors import (
     AudioError,
     DependencyError,
@@ -21,29 +28,61 @@ from voxgauge.errors import (
 )
 from voxgauge.gan.recording_sets import latent_divergence
 from voxgauge.model import Model
-from voxgauge.result import Cause, Event, Measures, Result, Stretch, Window
-from voxgauge.scoring import features, score
-from voxgauge.stream import Stream
+from voxgauge.result import (
+    CallSummary,
+    Cause,
+    Event,
+    EventTotal,
+    Finding,
+    Measures,
+    RecordingResult,
+    Result,
+    Stretch,
+    Window,
+)
+from voxgauge.scoring import features, score, score_call
+from voxgauge.stream import Call, Stream
 
-__version__ = "0.1.0"
+# These load on first use, so that scoring a file starts quickly.
+_LAZY = {"Comparison": "voxgauge.evaluation.comparison", "compare": "voxgauge.evaluation.sides"}
+if _TYPE_CHECKING:
+    from voxgauge.evaluation.comparison import Comparison
+    from voxgauge.evaluation.sides import compare
+else:
+
+    def __getattr__(name: str) -> object:
+        if name not in _LAZY:
+            raise AttributeError(f"module 'voxgauge' has no attribute {name!r}")
+        return getattr(_import_module(_LAZY[name]), name)
+
+
+__version__ = _core.VERSION
 
 __all__ = [
     "AudioError",
+    "Call",
+    "CallSummary",
     "Cause",
+    "Comparison",
     "DependencyError",
     "Error",
     "Event",
+    "EventTotal",
     "Failure",
     "FileResult",
+    "Finding",
     "Measures",
     "Model",
     "ModelError",
+    "Network",
+    "RecordingResult",
     "Result",
     "Stream",
     "Stretch",
     "TableError",
     "UsageError",
     "Window",
+    "compare",
     "dsp",
     "features",
     "get_include",
@@ -51,6 +90,7 @@ __all__ = [
     "instruction_set",
     "latent_divergence",
     "score",
+    "score_call",
     "score_many",
 ]
 

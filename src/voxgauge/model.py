@@ -1,26 +1,31 @@
 """Trained models: the shipped ones, and those in files."""
 
+import fnmatch
 import os
 from collections.abc import Callable
 from functools import cache, partial
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, get_args
 
 from voxgauge import _core
 from voxgauge.errors import ModelError, UsageError
 from voxgauge.models.devices import DEVICES, Device
 from voxgauge.result import Scale
 
-# method: the id of its shipped weights. New weights get a new id.
-SHIPPED = {
-    "neural": "neural-2",
-    "p563": "p563-2",
-    "anique": "anique-2",
-    "augmented": "augmented-2",
-    "hmm": "hmm-2",
-    "gan": "gan-1",
-}
-DEFAULT_METHOD = "neural"
+Method = Literal["neural", "p563", "anique", "augmented", "hmm", "gan"]
+DEFAULT_METHOD: Method = "neural"
+_MODELS = Path(__file__).with_name("models")
+
+
+def _latest_id(method: str) -> str:
+    """A model's file is named for its id, METHOD-N. New weights get a higher N."""
+    ids = (
+        name.removesuffix(".vgm") for name in fnmatch.filter(os.listdir(_MODELS), f"{method}-*.vgm")
+    )
+    return max(ids, key=lambda model_id: (len(model_id), model_id))
+
+
+SHIPPED: dict[str, str] = {method: _latest_id(method) for method in get_args(Method)}
 
 
 def _read(path: str | os.PathLike[str]) -> bytes:
@@ -107,7 +112,7 @@ ModelSource = Model | str | os.PathLike[str] | None
 def _shipped(method: str, device: Device) -> Model:
     if method not in SHIPPED:
         raise UsageError(f"the method is {method!r}; the choices are: {', '.join(SHIPPED)}")
-    return Model(Path(__file__).with_name("models") / f"{SHIPPED[method]}.vgm", device=device)
+    return Model(_MODELS / f"{SHIPPED[method]}.vgm", device=device)
 
 
 def resolve_model(method: str | None, model: ModelSource, device: Device | None = None) -> Model:

@@ -4,12 +4,12 @@ from numbers import Real
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
-from voxgauge._core import MAX_RATE_HZ, MIN_RATE_HZ
+from voxgauge._core import MAX_PARTIES, MAX_RATE_HZ, MIN_RATE_HZ
 from voxgauge.errors import AudioError, UsageError
 
-MAX_CHANNELS = 64
+MAX_CHANNELS = MAX_PARTIES
 
 
 def check_rate(rate: object) -> int:
@@ -26,12 +26,22 @@ def check_rate(rate: object) -> int:
     return rate_hz
 
 
-def check_samples(samples: ArrayLike) -> NDArray[Any]:
+def _from_torch(tensor: Any) -> Any:
+    """NumPy takes neither gradients, nor another device's memory, nor bfloat16."""
+    tensor = tensor.detach().cpu()
+    return tensor.float() if tensor.is_floating_point() and tensor.element_size() < 4 else tensor
+
+
+def check_samples(samples: object) -> NDArray[Any]:
     """The samples in a type that the core reads. Usual types are not copied."""
+    if hasattr(samples, "requires_grad"):
+        samples = _from_torch(samples)
     try:
         array = np.asarray(samples)
     except ValueError as error:
         raise AudioError(f"the samples do not form an array: {error}") from error
+    if array.dtype.kind == "V" and array.dtype.name == "bfloat16":  # From JAX or TensorFlow.
+        array = array.astype(np.float32)
     kind, size = array.dtype.kind, array.dtype.itemsize
     if kind == "f":
         return np.require(array, np.float64 if size > 4 else np.float32, "A")
@@ -46,12 +56,16 @@ def check_samples(samples: ArrayLike) -> NDArray[Any]:
 
 
 def split_channels(samples: NDArray[Any]) -> list[NDArray[Any]]:
-    """A view of each channel."""
+    """A view of each channel. Channels may come first, as torchaudio and librosa have them, if
+    there are one or two: with more, the array is as likely to be a batch of clips."""
     if samples.ndim == 1:
         return [samples]
-    if samples.ndim != 2 or not 1 <= samples.shape[1] <= MAX_CHANNELS:
-        raise AudioError(
-            f"the samples have shape {samples.shape}; pass (samples,) or (samples, channels) with "
-            f"1 to {MAX_CHANNELS} channels, transposing the array if its channels come first"
-        )
-    return list(samples.T)
+    if samples.ndim == 2 and 1 <= samples.shape[1] <= MAX_CHANNELS:
+        return list(samples.T)
+    if samples.ndim == 2 and len(samples) in (1, 2):
+        return list(samples)
+    raise AudioError(
+        f"the samples have shape {samples.shape}; a recording is (samples,), (samples, channels) "
+        f"with 1 to {MAX_CHANNELS} channels, or (channels, samples) with 1 or 2; "
+        "for a batch of clips, use score_many"
+    )

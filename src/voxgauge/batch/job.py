@@ -1,14 +1,13 @@
 """The work that a batch does on one file, wherever it runs."""
 
 import os
-from dataclasses import fields
 
 import voxgauge
 from voxgauge.batch.fingerprint import Fingerprint, digest, take_fingerprint
 from voxgauge.batch.outcome import Failure, FileResult, Outcome
 from voxgauge.batch.patterns import is_pattern
 from voxgauge.errors import Error
-from voxgauge.result import Result
+from voxgauge.result import recording_fields
 from voxgauge.scoring import Options, score_file
 
 
@@ -50,5 +49,4 @@ class Job:
             result = score_file(path, self.options)
         except Error as error:
             return self.fail(file, _explain(path, file) or str(error).removeprefix(f"{path}: "))
-        values = {field.name: getattr(result, field.name) for field in fields(Result)}
-        return FileResult(**values, file=file, fingerprint=fingerprint)
+        return FileResult(**recording_fields(result), file=file, fingerprint=fingerprint)

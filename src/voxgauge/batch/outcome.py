@@ -3,11 +3,11 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from voxgauge.result import Result
+from voxgauge.result import RecordingResult
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class FileResult(Result):
+class FileResult(RecordingResult):
     """A `Result` that says which file it is of."""
 
     file: str

@@ -1,55 +1,60 @@
 """`voxgauge score -`"""
 
 import sys
-from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import ExitStack, suppress
+from typing import Any
 
-from voxgauge.audio import open_audio
+from voxgauge.audio import Gap, Recording, Samples, open_source
 from voxgauge.errors import UsageError
-from voxgauge.result import EventKind, Window
-from voxgauge.scoring import Options, finish
+from voxgauge.feeding import Feeder, Watcher
+from voxgauge.options import Options
+from voxgauge.result import Event, Finding, Result, Window
 from voxgauge.tables.formats import Format
-from voxgauge.tables.rows import LiveRow, whole_row, window_rows
+from voxgauge.tables.rows import LiveRow, start_row, whole_rows, window_rows
 
 
-def score_pipe(options: Options, form: Format, write: Callable[[bytes], object]) -> None:
-    """Writes each window and event as it ends, and each channel's result when the audio does."""
-    if sys.stdin.isatty():
-        raise UsageError("- reads audio from a pipe, but standard input is a terminal")
-    with ExitStack() as stack:
-        audio = stack.enter_context(open_audio(sys.stdin.buffer, options.raw))
-        streams = [
-            options.stream(audio.samplerate, keep_windows=False) for _ in range(audio.channels)
-        ]
-        shared = {
+class _Printer(Watcher):
+    def __init__(self, options: Options, form: Format, write: Callable[[bytes], object]) -> None:
+        self._form, self._write = form, write
+        self._header = form.header(LiveRow)  # It waits until the audio proves readable.
+        self._shared: dict[str, Any] = {
             "file": "-",
             "scale": options.scale,
             "model": options.model.id,
-            "channels": audio.channels,
         }
-        events: list[Counter[EventKind]] = [Counter() for _ in streams]
 
-        def send(data: bytes) -> None:
-            try:
-                write(data)
-            except OSError:
-                stack.close()  # Or it would be taken for a fault of the audio.
-                raise
+    def _send(self, rows: Iterable[LiveRow]) -> None:
+        header, self._header = self._header, b""
+        if data := header + self._form.lines(rows):
+            self._write(data)
 
-        def show(windows: Iterable[Sequence[Window]]) -> None:
-            ended = [(window, channel) for channel, own in enumerate(windows) for window in own]
-            rows = []
-            for window, channel in sorted(ended, key=lambda pair: pair[0].start_s):
-                events[channel].update(event.kind for event in window.events)
-                rows += window_rows(window, channel=channel, **shared)
-            if rows:
-                send(form.lines(rows))
+    def on_piece(self, recording: Recording, piece: Samples | Gap) -> None:
+        self._shared |= {"channels": len(recording.parties), "call": recording.id}
+        self._send(())
 
-        send(form.header(LiveRow))
-        with suppress(KeyboardInterrupt):  # It is how a source with no end is ended.
-            for block in audio.blocks:
-                show(map(lambda stream, samples: stream.push(samples), streams, block.T))
-        results = finish(streams, audio.notes).channels
-        show(result.windows for result in results)
-        send(form.lines(whole_row(r, events[r.channel], **shared) for r in results))
+    def on_windows(self, windows: Sequence[Window]) -> None:
+        in_order = sorted(windows, key=lambda window: window.start_s)
+        self._send(row for window in in_order for row in window_rows(window, **self._shared))
+
+    def on_start(self, channel: int, begun: Event | Finding) -> None:
+        self._send([start_row(begun, channel=channel, **self._shared)])
+
+    def on_result(self, result: Result) -> None:
+        self._send(whole_rows(result, **self._shared))
+
+
+def score_pipe(options: Options, form: Format, write: Callable[[bytes], object]) -> None:
+    """Writes each finding and long event as it begins, each window and event as it ends, and each
+    channel's result when the audio does."""
+    if sys.stdin.isatty():
+        raise UsageError("- reads audio from a pipe, but standard input is a terminal")
+    printer = _Printer(options, form, write)
+    feeder = Feeder(options, keep_windows=False, watcher=printer)
+    with open_source(sys.stdin.buffer, options.raw, options.capture) as pieces:
+        try:
+            for result in feeder.feed(pieces):
+                printer.on_result(result)
+        except KeyboardInterrupt:  # It is how a source with no end is ended.
+            for result in feeder.stop():
+                printer.on_result(result)
+            raise

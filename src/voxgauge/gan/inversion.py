@@ -7,6 +7,7 @@ import numpy as np
 from voxgauge.errors import DependencyError, ModelError
 from voxgauge.gan.spectrogram import Floats
 from voxgauge.models.devices import Device
+from voxgauge.models.onnx_runtime import load_onnxruntime
 
 # A provider's name and options, and the blocks in a batch. A core's cache holds a small batch.
 # TF32 would round the GPU's products to ten bits.
@@ -18,7 +19,7 @@ _PROVIDERS: dict[Device, tuple[str, dict[str, str], int]] = {
 
 def _open(graph: bytes, device: Device) -> Any:
     try:
-        import onnxruntime
+        onnxruntime = load_onnxruntime()
     except ImportError as error:
         raise DependencyError(f"the gan method needs onnxruntime: {error}") from error
 

@@ -1,31 +1,32 @@
 """Gives sets and training the very windows that scoring rates."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import TypeVar
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from voxgauge import _core
-from voxgauge.audio import Source
+from voxgauge.audio import filled
 from voxgauge.gan.spectrogram import Floats
-from voxgauge.model import Model
-from voxgauge.models.file import encode_model
-from voxgauge.scoring import score
+from voxgauge.scoring import Audio, open_any
 
 T = TypeVar("T")
 
 
-def map_windows(
-    work: Callable[[Floats, NDArray[np.bool_]], T], audio: Source | ArrayLike, rate: int | None
-) -> list[T]:
-    """`work` of each levelled window with speech, and of which samples those are, in every
+def speech_windows(audio: Audio, rate: int | None) -> Iterator[tuple[Floats, NDArray[np.bool_]]]:
+    """Each levelled window with speech at 8 kHz, and which of its samples are speech, in every
     channel. `audio` and `rate` are as for `score`."""
-    results: list[T] = []
+    with open_any(audio, rate) as (recording, pieces):
+        cutters = [_core.SpeechWindows(party.rate_hz) for party in recording.parties]
+        for party, samples in filled(recording, pieces):
+            yield from cutters[party].push(samples)
+    for cutter in cutters:
+        yield from cutter.finish()
 
-    class Collector(Model):
-        def _load(self) -> _core.Model:
-            return _core.hosted_model(self._data, (), lambda *w: results.append(work(*w)))
 
-    score(audio, rate, model=Collector(encode_model("gan", {"deviation": 0}, None)))
-    return results
+def map_windows(
+    work: Callable[[Floats, NDArray[np.bool_]], T], audio: Audio, rate: int | None
+) -> list[T]:
+    """`work` of each of the `speech_windows`."""
+    return [work(*window) for window in speech_windows(audio, rate)]

@@ -1,15 +1,17 @@
 """Gathers what the page of one call shows, in fixed memory."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from voxgauge.audio import open_audio
+from voxgauge.audio import filled, open_recording
+from voxgauge.feeding import Watcher, feed_one
+from voxgauge.options import Options
 from voxgauge.report.axes import Axis, mos_axis
 from voxgauge.report.spectrogram import Spectrogram
 from voxgauge.report.timeline import Step, Timeline
-from voxgauge.result import Result
-from voxgauge.scoring import Options, finish
+from voxgauge.result import Result, Window
 
 CLOSE_UP_FROM_S = 120  # In a longer call, a word is too narrow to make out.
 
@@ -46,8 +48,16 @@ class Call:
         return Axis(0, top, {0: "0", top: str(top)})
 
 
+class _Timelines(Watcher):
+    def __init__(self, parties: int) -> None:
+        self.timelines = [Timeline() for _ in range(parties)]
+
+    def on_windows(self, windows: Sequence[Window]) -> None:
+        for window in windows:
+            self.timelines[window.channel].add([window])
+
+
 def _party(result: Result, timeline: Timeline, rate_hz: int) -> Party:
-    timeline.add(result.windows)
     close_up = None
     if result.worst and result.duration_s > CLOSE_UP_FROM_S:
         close_up = Spectrogram(rate_hz, result.worst.start_s, result.worst.end_s)
@@ -56,18 +66,15 @@ def _party(result: Result, timeline: Timeline, rate_hz: int) -> Party:
 
 def inspect_call(path: Path, options: Options) -> Call:
     """Reads the file twice, since what to draw depends on its length and its worst stretch."""
-    with open_audio(path, options.raw) as audio:
-        rate_hz = audio.samplerate
-        streams = [options.stream(rate_hz, keep_windows=False) for _ in range(audio.channels)]
-        timelines = [Timeline() for _ in streams]
-        for block in audio.blocks:
-            for stream, timeline, samples in zip(streams, timelines, block.T, strict=True):
-                timeline.add(stream.push(samples))
-        result = finish(streams, audio.notes)
-    parties = [_party(r, timelines[r.channel], rate_hz) for r in result.channels]
-    with open_audio(path, options.raw) as audio:
-        for block in audio.blocks:
-            for party, samples in zip(parties, block.T, strict=True):
-                for spectrogram in filter(None, (party.spectrogram, party.close_up)):
-                    spectrogram.push(samples)
-    return Call(result, rate_hz, parties)
+    with open_recording(path, options.raw, options.capture) as (recording, pieces):
+        watcher = _Timelines(len(recording.parties))
+        result = feed_one(recording, pieces, options, keep_windows=False, watcher=watcher)
+    rates_hz = [party.rate_hz for party in recording.parties]
+    parties = list(map(_party, result.channels, watcher.timelines, rates_hz))
+    with open_recording(path, options.raw, options.capture) as (recording, pieces):
+        for channel, samples in filled(recording, pieces):
+            for spectrogram in filter(
+                None, (parties[channel].spectrogram, parties[channel].close_up)
+            ):
+                spectrogram.push(samples)
+    return Call(result, max(rates_hz), parties)

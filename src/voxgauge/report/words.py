@@ -1,22 +1,11 @@
 """The plain words for results, which the terminal and the pages share."""
 
-from voxgauge.result import CauseName, EventKind, Measures, Result
+from voxgauge.catalogue import CAUSES as CAUSES
+from voxgauge.catalogue import EVENTS as EVENTS
+from voxgauge.catalogue import FINDINGS as FINDINGS
+from voxgauge.catalogue import MEASURES
+from voxgauge.result import Measures, Result
 
-CAUSES: dict[CauseName, str] = {
-    "noise": "background noise",
-    "interruptions": "gaps in the speech",
-    "distortion": "codec or clipping distortion",
-    "echo": "echo or reverberation",
-    "bandwidth": "narrow bandwidth",
-}
-EVENTS: dict[EventKind, str] = {
-    "mute": "mute",
-    "dead_air": "dead air",
-    "concealed_loss": "concealed loss",
-    "clipping": "clipping",
-    "tone": "tone",
-    "music": "music",
-}
 NO_CAUSE = "none named (only the neural method names causes, and none in clean speech)"
 
 
@@ -43,16 +32,8 @@ def length(seconds: float) -> str:
 
 def measures(m: Measures) -> dict[str, str]:
     """Those that are known, by name, with their units."""
-    forms = (
-        ("speech level", m.speech_level_dbov, "{:.0f} dBov"),
-        ("noise level", m.noise_level_dbov, "{:.0f} dBov"),
-        ("SNR", m.snr_db, "{:.0f} dB"),
-        ("bandwidth", m.bandwidth_hz and m.bandwidth_hz / 1000, "{:.1f} kHz"),
-        ("activity", m.activity, "{:.0%}"),
-        ("clipped", m.clipped_share, "{:.2%}"),
-        ("SRMR", m.srmr, "{:.1f}"),
-    )
-    return {name: form.format(value) for name, value, form in forms if value is not None}
+    values = ((entry, getattr(m, name)) for name, entry in MEASURES.items())
+    return {entry.label: entry.words(value) for entry, value in values if value is not None}
 
 
 def worst(result: Result) -> str | None:

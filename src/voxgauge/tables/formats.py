@@ -20,9 +20,12 @@ def _table_header(names: list[str]) -> str:
 def _table_line(row: Row) -> str:
     what = row.file
     if isinstance(row, LiveRow):
-        if row.event:
-            what = f"{row.event} {row.start_s:.2f} to {row.end_s:.2f} s"
-            return _table_cells("", "", "", "", "", row.channel, what)
+        if name := row.event or (row.status is None and row.findings):
+            until = "and going on" if row.span == "start" else f"to {row.end_s:.2f} s"
+            what = f"{name} {row.start_s:.2f}{' s' * (row.span == 'start')} {until}"
+            return _table_cells(
+                "", "", "", "", "", "-" if row.channel is None else row.channel, what
+            )
         what = f"{row.span} {row.start_s:.1f} to {row.end_s:.1f} s"
     return _table_cells(
         "-" if row.mos is None else f"{row.mos:.2f}",

@@ -2,118 +2,122 @@
 
 import csv
 import io
-from collections import Counter
-from collections.abc import Iterable
-from dataclasses import dataclass, fields
-from typing import Any, get_args
+from collections.abc import Iterable, Iterator
+from types import SimpleNamespace
+from typing import Any, ClassVar
 
 from voxgauge.batch.outcome import Failure, Outcome
-from voxgauge.result import EXPLANATIONS, CauseName, Event, EventKind, Result, Window
+from voxgauge.catalogue import CAUSES, EVENTS, MEASURES
+from voxgauge.result import EXPLANATIONS, CauseName, Event, EventKind, Finding, Result, Window
 
-CAUSE_COLUMNS: dict[CauseName, str] = {name: f"cause_{name}" for name in get_args(CauseName)}
-EVENT_COLUMNS: dict[EventKind, str] = {kind: f"events_{kind}" for kind in get_args(EventKind)}
+CAUSE_COLUMNS: dict[CauseName, str] = {name: f"cause_{name}" for name in CAUSES}
+EVENT_COLUMNS: dict[EventKind, str] = {kind: f"events_{kind}" for kind in EVENTS}
+EVENT_TIME_COLUMNS: dict[EventKind, str] = {kind: f"events_{kind}_s" for kind in EVENTS}
+# The measures of format 1. Its columns keep their places, and all later ones come after them.
+_FIRST_MEASURES = 7
+_MEASURE_COLUMNS = [(name, float if entry.decimals else int) for name, entry in MEASURES.items()]
+_TURN_COLUMNS = ("talk_over_s", "silence_s", "response_s")
+_PACKET_COLUMNS = ("packets", "packets_lost", "packets_late")
+_NETWORK_DECIMALS = {"jitter_ms": 2, "burst_ratio": 2, "emodel_mos": 2}
 
-
-@dataclass(frozen=True, kw_only=True)
-class Row:
-    """Its fields are the columns of every format, in order."""
-
-    file: str
-    channel: int | None = None
-    status: str | None
-    """None only for an event on a pipe."""
-    mos: float | None = None
-    mos_low: float | None = None
-    mos_high: float | None = None
-    cause: str | None = None
-    scale: str | None = None
-    model: str | None = None
-    duration_s: float | None = None
-    speech_s: float | None = None
-    speech_level_dbov: float | None = None
-    activity: float | None = None
-    noise_level_dbov: float | None = None
-    snr_db: float | None = None
-    bandwidth_hz: int | None = None
-    clipped_share: float | None = None
-    srmr: float | None = None
-    cause_noise: float | None = None
-    cause_interruptions: float | None = None
-    cause_distortion: float | None = None
-    cause_echo: float | None = None
-    cause_bandwidth: float | None = None
-    events_mute: int | None = None
-    events_dead_air: int | None = None
-    events_concealed_loss: int | None = None
-    events_clipping: int | None = None
-    events_tone: int | None = None
-    events_music: int | None = None
-    worst_start_s: float | None = None
-    worst_end_s: float | None = None
-    worst_mos: float | None = None
-    message: str = ""
-    channels: int | None = None
-    """How many rows the file has, which shows whether an interrupted run wrote them all."""
-    fingerprint: str | None = None
+FORMAT_1_COLUMNS: dict[str, type] = {
+    "file": str,
+    "channel": int,
+    "status": str,
+    **dict.fromkeys(("mos", "mos_low", "mos_high"), float),
+    **dict.fromkeys(("cause", "scale", "model"), str),
+    **dict.fromkeys(("duration_s", "speech_s"), float),
+    **dict(_MEASURE_COLUMNS[:_FIRST_MEASURES]),
+    **dict.fromkeys(CAUSE_COLUMNS.values(), float),
+    **dict.fromkeys(EVENT_COLUMNS.values(), int),
+    **dict.fromkeys(("worst_start_s", "worst_end_s", "worst_mos"), float),
+    "message": str,
+    "channels": int,  # The rows of the recording, which shows whether a run wrote them all.
+    "fingerprint": str,
+}
 
 
-@dataclass(frozen=True, kw_only=True)
+class Row(SimpleNamespace):
+    """It has an attribute for each of `COLUMNS`, in order. Those not given are None."""
+
+    COLUMNS: ClassVar[dict[str, type]] = {
+        **FORMAT_1_COLUMNS,
+        "findings": str,  # Codes, separated by spaces.
+        **dict.fromkeys(("sig", "bak"), float),
+        **dict(_MEASURE_COLUMNS[_FIRST_MEASURES:]),
+        **dict.fromkeys(EVENT_TIME_COLUMNS.values(), float),
+        "call": str,
+        **dict.fromkeys(_TURN_COLUMNS, float),
+        **dict.fromkeys(("ssrc", "codec"), str),
+        **dict.fromkeys(_PACKET_COLUMNS, int),
+        **dict.fromkeys(_NETWORK_DECIMALS, float),
+    }
+
+    def __init__(self, **cells: Any) -> None:
+        vars(self).update(dict.fromkeys(self.COLUMNS), message="")
+        vars(self).update(cells)
+        if len(vars(self)) != len(self.COLUMNS):
+            raise TypeError(f"there are no columns {sorted(cells.keys() - self.COLUMNS)}")
+
+
 class LiveRow(Row):
-    """Of audio on a pipe."""
+    """Of audio on a pipe. `span` is "window", "event", "finding", "whole", or "start" for a finding
+    or a long event that has begun. Only windows and the whole have a status."""
 
-    span: str
-    """One of "window", "event" and "whole"."""
-    start_s: float
-    end_s: float
-    event: str | None = None
+    COLUMNS = Row.COLUMNS | {"span": str, "start_s": float, "end_s": float, "event": str}
 
 
 def columns(kind: type[Row] = Row) -> list[str]:
-    return [field.name for field in fields(kind)]
+    return list(kind.COLUMNS)
 
 
 def _rounded(value: float | None, digits: int) -> float | None:
-    return None if value is None else round(value, digits)
+    return None if value is None else round(value, digits or None)
 
 
 def _score_cells(part: Result | Window) -> dict[str, Any]:
     cells: dict[str, Any] = {
+        "channel": part.channel,
         "status": part.status,
         "mos": _rounded(part.mos, 3),
         "mos_low": _rounded(part.interval and part.interval[0], 3),
         "mos_high": _rounded(part.interval and part.interval[1], 3),
+        "cause": part.cause,
         "speech_s": round(part.speech_s, 2),
+        "sig": _rounded(part.sig, 3),
+        "bak": _rounded(part.bak, 3),
     }
     if part.causes:
         shares = {cause.name: round(cause.share, 2) for cause in part.causes}
-        cells["cause"] = part.causes[0].name
         cells |= {column: shares.get(name, 0.0) for name, column in CAUSE_COLUMNS.items()}
     return cells
 
 
-def _cells(r: Result, events: Counter[EventKind] | None = None) -> dict[str, Any]:
-    if events is None:
-        events = Counter(event.kind for event in r.events)
-    m = r.measures
-    return {
-        **_score_cells(r),
-        "channel": r.channel,
+def _cells(r: Result) -> dict[str, Any]:
+    cells = _score_cells(r) | {
         "scale": r.scale,
         "model": r.model,
         "duration_s": round(r.duration_s, 3),
-        "speech_level_dbov": _rounded(m.speech_level_dbov, 1),
-        "activity": round(m.activity, 2),
-        "noise_level_dbov": _rounded(m.noise_level_dbov, 1),
-        "snr_db": _rounded(m.snr_db, 1),
-        "bandwidth_hz": None if m.bandwidth_hz is None else round(m.bandwidth_hz),
-        "clipped_share": _rounded(m.clipped_share, 4),
-        "srmr": _rounded(m.srmr, 2),
-        **{column: events[kind] for kind, column in EVENT_COLUMNS.items()},
-        "worst_start_s": _rounded(r.worst.start_s if r.worst else None, 3),
-        "worst_end_s": _rounded(r.worst.end_s if r.worst else None, 3),
-        "worst_mos": _rounded(r.worst.mos if r.worst else None, 3),
+        "findings": " ".join(dict.fromkeys(finding.code for finding in r.findings)),
         "message": r.message,
     }
+    for name, entry in MEASURES.items():
+        cells[name] = _rounded(getattr(r.measures, name), entry.decimals)
+    for kind, total in r.event_totals.items():
+        cells[EVENT_COLUMNS[kind]] = total.count
+        cells[EVENT_TIME_COLUMNS[kind]] = round(total.total_s, 3)
+    if r.worst:
+        cells["worst_start_s"] = round(r.worst.start_s, 3)
+        cells["worst_end_s"] = round(r.worst.end_s, 3)
+        cells["worst_mos"] = round(r.worst.mos, 3)
+    if r.call:
+        cells["call"] = r.call.id
+        cells |= {name: _rounded(getattr(r.call, name), 2) for name in _TURN_COLUMNS}
+    if network := r.network:
+        cells |= {"ssrc": f"0x{network.ssrc:08X}", "codec": network.codec}
+        cells |= {name: getattr(network, name) for name in _PACKET_COLUMNS}
+        cells |= {n: _rounded(getattr(network, n), d) for n, d in _NETWORK_DECIMALS.items()}
+    return cells
 
 
 def as_text(name: str) -> str:
@@ -128,7 +132,7 @@ def rows_of(outcome: Outcome) -> list[Row]:
     return [Row(**shared, **_cells(r), channels=len(outcome.channels)) for r in outcome.channels]
 
 
-def _times(part: Window | Event) -> dict[str, Any]:
+def _times(part: Window | Event | Finding) -> dict[str, Any]:
     return {
         "duration_s": round(part.end_s - part.start_s, 3),
         "start_s": round(part.start_s, 3),
@@ -136,22 +140,33 @@ def _times(part: Window | Event) -> dict[str, Any]:
     }
 
 
+def _notice_row(notice: Event | Finding, span: str, **shared: Any) -> LiveRow:
+    if isinstance(notice, Event):
+        return LiveRow(**shared, **_times(notice), span=span, event=notice.kind)
+    return LiveRow(**shared, **_times(notice), span=span, findings=notice.code, message=notice.text)
+
+
+def start_row(begun: Event | Finding, **shared: Any) -> LiveRow:
+    return _notice_row(begun, "start", **shared)
+
+
 def window_rows(window: Window, **shared: Any) -> list[LiveRow]:
     """The window's row, then one for each event that ended with it."""
     cells = shared | _score_cells(window) | _times(window)
+    events = sorted(window.events, key=lambda event: event.start_s)
     return [
         LiveRow(**cells, message=EXPLANATIONS[window.status], span="window"),
-        *(
-            LiveRow(**shared, **_times(event), status=None, span="event", event=event.kind)
-            for event in sorted(window.events, key=lambda event: event.start_s)
-        ),
+        *(_notice_row(event, "event", channel=window.channel, **shared) for event in events),
     ]
 
 
-def whole_row(result: Result, events: Counter[EventKind], **shared: Any) -> LiveRow:
-    """`events` counts them all, since a stream that forgets its windows has only the last."""
-    cells = _cells(result, events)
-    return LiveRow(**shared | cells, span="whole", start_s=0.0, end_s=cells["duration_s"])
+def whole_rows(result: Result, **shared: Any) -> Iterator[LiveRow]:
+    """A row for each finding, with its final times, and then one for each channel."""
+    for finding in result.findings:
+        yield _notice_row(finding, "finding", channel=finding.channel, **shared)
+    for party in result.channels:
+        cells = shared | _cells(party)
+        yield LiveRow(**cells, span="whole", start_s=0.0, end_s=cells["duration_s"])
 
 
 def printable(text: str) -> str:

@@ -7,10 +7,10 @@
 
 namespace voxgauge::inspection {
 
-class Conversation {
+class Excerpt {
  public:
   // The window is at least one step long, and `level` is its own.
-  Conversation(dsp::Audio window, const dsp::SpeechLevel& level);
+  Excerpt(dsp::Audio window, const dsp::SpeechLevel& level);
 
   // Of the whole window, for each step.
   std::span<const Sound> window_sounds() const { return window_sounds_; }

@@ -6,39 +6,35 @@
 
 #include "dsp/resampler.h"
 #include "inspection/bandwidth.h"
-#include "inspection/event.h"
+#include "scoring/notices.h"
 #include "scoring/score.h"
 
 namespace voxgauge {
 
-struct Options {
-  Scale scale;
-  bool srmr = false;
-};
-
 struct Verdict {
   Score score;
-  Scratch<Event> events;                                 // Timed from the window's start.
-  std::optional<inspection::Conversation> conversation;  // If there was enough to rate.
+  Scratch<Event> events;                       // Timed from the window's start.
+  std::optional<inspection::Excerpt> excerpt;  // If there was enough to rate.
 };
 
-class Judge {
+class WindowAnalyser {
  public:
   // Does every one-time set-up that judging would otherwise do.
-  Judge(std::shared_ptr<const Model> model, Options options);
+  WindowAnalyser(std::shared_ptr<const Model> model, Options options);
 
   const Model& model() const { return *model_; }
+  Scale scale() const { return model_->assessed_scale(options_.scale); }
   Verdict operator()(dsp::Audio window, double start_s) const;
 
  private:
-  struct Instruments;
+  struct Meters;
 
-  Assessment rate(const inspection::Conversation& conversation) const;
-  void measure(const inspection::Conversation& conversation, Verdict& verdict) const;
+  Assessment rate(const inspection::Excerpt& excerpt) const;
+  void measure(const inspection::Excerpt& excerpt, Verdict& verdict) const;
 
   std::shared_ptr<const Model> model_;
   Options options_;
-  const Instruments& instruments_;
+  const Meters& meters_;
 };
 
 }  // namespace voxgauge

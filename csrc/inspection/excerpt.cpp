@@ -1,4 +1,4 @@
-#include "inspection/conversation.h"
+#include "inspection/excerpt.h"
 
 #include <numeric>
 
@@ -28,7 +28,7 @@ Scratch<int> steps_to_keep(std::span<const Sound> sounds) {
 
 }  // namespace
 
-Conversation::Conversation(dsp::Audio window, const dsp::SpeechLevel& level)
+Excerpt::Excerpt(dsp::Audio window, const dsp::SpeechLevel& level)
     : rate_hz_(window.rate_hz), level_(level), samples_(window.samples.size()) {
   dsp::normalise(window.samples, level_, samples_.data());
   window_sounds_ = Screen::built_in()(normalised());
@@ -45,17 +45,17 @@ Conversation::Conversation(dsp::Audio window, const dsp::SpeechLevel& level)
   dsp::normalise(samples_, level_, samples_.data());
 }
 
-bool Conversation::keeps(int window_ms) const {
+bool Excerpt::keeps(int window_ms) const {
   return std::ranges::binary_search(kept_,
                                     std::min<int>(window_ms / kStepMs, window_sounds_.size() - 1));
 }
 
-double Conversation::speech_s() const {
+double Excerpt::speech_s() const {
   const double found_s = std::ranges::count(window_sounds_, Sound::kSpeech) * kStepMs / 1000.0;
   return std::min(found_s, normalised().seconds());
 }
 
-dsp::Run Conversation::in_window(dsp::Run ms) const {
+dsp::Run Excerpt::in_window(dsp::Run ms) const {
   const auto map = [&](int at) {
     at = std::clamp<int>(at, 0, 1000 * normalised().seconds() - 1);
     return kept_[at / kStepMs] * kStepMs + at % kStepMs;
