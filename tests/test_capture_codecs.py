@@ -177,8 +177,8 @@ def test_undeclared_encryption_is_never_played(encoding, tag_bytes, voice):
     packets, _ = packets_of(encoding, voice)
     cipher = np.random.default_rng(tag_bytes)
     # ZRTP lets the first packets go in the clear.
-    packets[40:] = [
-        replace(p, payload=cipher.bytes(len(p.payload) + tag_bytes)) for p in packets[40:]
+    packets[20:] = [
+        replace(p, payload=cipher.bytes(len(p.payload) + tag_bytes)) for p in packets[20:]
     ]
     party = hear(packets, *described(encoding))
     assert "encrypted" in party.unheard

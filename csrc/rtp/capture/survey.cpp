@@ -6,7 +6,7 @@
 namespace voxgauge::rtp {
 namespace {
 
-constexpr std::size_t kExamples = 40;
+constexpr std::size_t kMostExamples = 64;
 constexpr int kStretchBytes = 4096, kLeastStretchBytes = 1024;
 
 class Stretch {
@@ -40,11 +40,24 @@ class Stretch {
   int pairs_alike_ = 0;  // Of payloads that start with the same byte.
 };
 
+// Keeps every second example, so that those kept stay spread over the whole stream.
+void thin(PayloadSurvey& found, std::int64_t& stride) {
+  for (std::size_t n = 1; n < kMostExamples / 2; ++n)
+    found.examples[n] = std::move(found.examples[2 * n]);
+  found.examples.resize(kMostExamples / 2);
+  stride *= 2;
+}
+
+struct Tally {
+  Stretch stretch;
+  std::int64_t pairs = 0, stride = 1;
+};
+
 }  // namespace
 
 std::map<int, PayloadSurvey> survey(StoredStream stream) {
   std::map<int, PayloadSurvey> surveys;
-  std::map<int, Stretch> stretches;
+  std::map<int, Tally> tallies;
   std::optional<StoredPacket> previous;
   std::string previous_payload;
   while (const std::optional<StoredPacket> stored = stream.next()) {
@@ -56,24 +69,26 @@ std::map<int, PayloadSurvey> survey(StoredStream stream) {
     found.cut_packets += stored->is_cut;
     found.largest_bytes = std::max(found.largest_bytes, packet.payload.size());
 
-    const bool wants_example = found.examples.size() < kExamples;
+    Tally& tally = tallies[packet.payload_type];
     if (previous && previous->packet.payload_type == packet.payload_type) {
       constexpr std::int32_t kMostTicks = 90000;  // A second of the fastest clock, video's.
       const auto ticks = std::int32_t(packet.timestamp - previous->packet.timestamp);
       if (-kMostTicks < ticks && ticks < kMostTicks)
         found.ticks += ticks, found.seconds += stored->arrival_s - previous->arrival_s;
-      if (wants_example && std::uint16_t(packet.sequence - previous->packet.sequence) == 1)
+      const bool is_next = std::uint16_t(packet.sequence - previous->packet.sequence) == 1;
+      if (is_next && tally.pairs++ % tally.stride == 0)
         found.examples.emplace_back(previous_payload, ticks);
+      if (found.examples.size() == kMostExamples) thin(found, tally.stride);
     }
     previous = stored;
-    if (wants_example) previous_payload.assign(packet.payload.begin(), packet.payload.end());
+    previous_payload.assign(reinterpret_cast<const char*>(packet.payload.data()),
+                            packet.payload.size());
 
-    Stretch& stretch = stretches[packet.payload_type];
-    stretch.add(packet.payload);
-    if (stretch.bytes() >= kStretchBytes) stretch.conclude(found);
+    tally.stretch.add(packet.payload);
+    if (tally.stretch.bytes() >= kStretchBytes) tally.stretch.conclude(found);
   }
-  for (auto& [type, stretch] : stretches)
-    if (stretch.bytes() >= kLeastStretchBytes) stretch.conclude(surveys[type]);
+  for (auto& [type, tally] : tallies)
+    if (tally.stretch.bytes() >= kLeastStretchBytes) tally.stretch.conclude(surveys[type]);
   return surveys;
 }
 

@@ -14,7 +14,7 @@ struct PayloadSurvey {
   double first_s = 0, last_s = 0;
   // How far the timestamps and the arrivals advanced, where one packet followed another.
   double ticks = 0, seconds = 0;
-  // Some payloads, each with the ticks from it to the next packet.
+  // Payloads from all through the stream, each with the ticks from it to the next packet.
   std::vector<std::pair<std::string, std::int32_t>> examples;
   // Stretches of some kilobytes, and those whose bytes are as evenly spread as a cipher's.
   std::int64_t stretches = 0, random_stretches = 0;

@@ -1,7 +1,6 @@
 """Works out what each payload type of a stream carries."""
 
 import itertools
-import statistics
 from dataclasses import dataclass
 
 from voxgauge._core import rtp
@@ -50,10 +49,10 @@ class Content:
 
     @property
     def kbps(self) -> float:
-        """While someone speaks."""
+        """While someone speaks, which is taken to be for over a quarter of the packets."""
         examples = self.survey.examples
-        rates = [len(payload) / ticks for payload, ticks in examples if ticks > 0] or [0]
-        return 8 * statistics.median(rates) * self.encoding.clock_hz / 1000
+        rates = sorted(len(payload) / ticks for payload, ticks in examples if ticks > 0) or [0]
+        return 8 * rates[3 * len(rates) // 4] * self.encoding.clock_hz / 1000
 
     @property
     def is_encrypted(self) -> bool:
