@@ -78,7 +78,7 @@ def share_left(impairment: float) -> float:
 
 def _impairment(transmission: dict[str, Any], rate_hz: int) -> float:
     codec = transmission["codec"]
-    table = _PUBLISHED.get(codec) or _ESTIMATED[codec].get(rate_hz) or _ESTIMATED[codec][48000]
+    table = _PUBLISHED.get(codec) or _ESTIMATED[codec][rate_hz]
     return float(np.interp(transmission["kbps"], list(table), list(table.values())))
 
 
@@ -101,10 +101,11 @@ class Anchor:
         published = sum(cost for codec, cost in costs if codec in _PUBLISHED)
         recodings = max(0, sum(codec in _PREDICTIVE for codec, _ in costs) - 1)
         lossiest = max((step for step, _ in transmissions), key=lambda step: step["loss"])
+        concealer = lossiest["codec"] if lossiest["loss"] else "alaw"
         return cls(
             total * (1 + _TANDEM_SURCHARGE * recodings),
             published / total if total else 1,
-            _LOSS_ROBUSTNESS.get(lossiest["codec"], _USUAL_ROBUSTNESS),
+            _LOSS_ROBUSTNESS.get(concealer, _USUAL_ROBUSTNESS),
         )
 
     def with_loss(self, loss: float, burst_ratio: float = 1) -> float:

@@ -33,13 +33,18 @@ def _hearing(rate_hz: int) -> tuple[Signal, Signal]:
     return hz.astype(np.float32), weights.astype(np.float32)
 
 
+@cache
+def _window(size: int) -> Signal:
+    return np.asarray(get_window("hann", size), np.float32)
+
+
 def _spectrum(signal: Signal, rate_hz: int, frames: NDArray[np.integer]) -> Signal:
     """The mean power spectrum around some of these frames."""
     rows = signal.reshape(-1, rate_hz // FRAMES_PER_S)
     frames = frames[:: -(-len(frames) // _MOST_WINDOWS)]
     around = np.clip(frames[:, None] + np.arange(_WINDOW_FRAMES) - 1, 0, len(rows) - 1)
     windows = rows[around].reshape(len(frames), -1)
-    spectra = fft.rfft(windows * get_window("hann", windows.shape[1]).astype(np.float32))
+    spectra = fft.rfft(windows * _window(windows.shape[1]))
     return np.asarray(np.square(np.abs(spectra)).mean(axis=0))
 
 
@@ -61,6 +66,13 @@ class Background:
     def _speech_spectrum(self) -> Signal:
         return _spectrum(self.reference, self.rate_hz, np.flatnonzero(self.speech))
 
+    def _speech_over_db(self, spectrum: Signal) -> float:
+        """The sound is A-weighted. Weighted speech tells how well it masks, and unweighted speech
+        where the listener sets the volume, so the speech's level is taken halfway between."""
+        _, weights = _hearing(self.rate_hz)
+        speech = np.sqrt(self._speech_spectrum.sum() * (self._speech_spectrum @ weights))
+        return _ratio_db(speech, spectrum @ weights)
+
     def _added_spectrum(self, during: Mask) -> Signal:
         usable = during & ndimage.minimum_filter1d(self.intact, _WINDOW_FRAMES)
         frames = np.flatnonzero(usable if usable.any() else during)
@@ -73,9 +85,8 @@ class Background:
         return heard - clean
 
     def snr_db(self, during: Mask) -> float:
-        """The speech over what was added to it in these frames, both A-weighted."""
-        _, weights = _hearing(self.rate_hz)
-        return _ratio_db(self._speech_spectrum @ weights, self._added_spectrum(during) @ weights)
+        """The speech over what was added to it in these frames."""
+        return self._speech_over_db(self._added_spectrum(during))
 
     def tone_snr_db(self, during: Mask, tone_hz: float) -> float:
         """The speech over what was added near one frequency, unweighted."""
@@ -83,9 +94,7 @@ class Background:
         return _ratio_db(self._speech_spectrum.sum(), self._added_spectrum(during)[near].sum())
 
     def source_snr_db(self) -> float:
-        """The speech over the clean recording's own background, both A-weighted."""
+        """The speech over the clean recording's own background."""
         powers = ndimage.maximum_filter1d(frame_powers(self.reference, self.rate_hz), _FLOOR_FRAMES)
         quiet = np.argsort(powers, kind="stable")[:_FLOOR_FRAMES]
-        _, weights = _hearing(self.rate_hz)
-        floor = _spectrum(self.reference, self.rate_hz, quiet)
-        return _ratio_db(self._speech_spectrum @ weights, floor @ weights)
+        return self._speech_over_db(_spectrum(self.reference, self.rate_hz, quiet))

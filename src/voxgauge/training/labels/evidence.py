@@ -13,7 +13,16 @@ from voxgauge import _core
 from voxgauge.training.labels.anchors import Anchor, Steps, share_left
 from voxgauge.training.labels.background import Background, frame_powers
 from voxgauge.training.labels.band import Band
-from voxgauge.training.labels.faults import ESTIMATED, MEASURED, Fault, Findings, faults_of, within
+from voxgauge.training.labels.faults import (
+    ESTIMATED,
+    MEASURED,
+    Fault,
+    Findings,
+    Spans,
+    faults_of,
+    spans_of,
+    within,
+)
 from voxgauge.training.labels.interruptions import Interruptions
 from voxgauge.training.simulator.chain import FRAMES_PER_S, MARKS, NARROW_HZ, WIDE_HZ, Mask, Signal
 
@@ -22,6 +31,7 @@ Marks = Mapping[str, NDArray[Any]]
 LEAST_SPEECH_FRAMES = 35  # A crop with less is not rated.
 _ATTENTION_FRAMES = 30  # Listeners judge the speech, and this much of the pause on each side.
 _COMPARISON_HOP_S = 0.016
+_NEAR_FULL_SCALE = 0.98
 # Fitted: the weights of the symmetric and the asymmetric loudness disturbance.
 _DISTURBANCE_WEIGHTS = (0.2, 0.02)
 # Good codecs keep the sound and not the waveform, so the comparison overrates their damage.
@@ -36,6 +46,14 @@ def aligned(reference: Signal, rate_hz: int, marks: Marks) -> Signal:
     """The reference, with the frames that the signal skipped or stretched treated likewise."""
     frames = reference.reshape(-1, rate_hz // FRAMES_PER_S)
     return frames[np.clip(marks["origin"], 0, len(frames) - 1)].ravel()
+
+
+def _at_level_of(reference: Signal, signal: Signal) -> Signal:
+    """A corpus stores both at one level, unless loud noise made it turn the signal down to fit."""
+    if max(signal.max(), -signal.min()) < _NEAR_FULL_SCALE:
+        return signal
+    gain = abs(signal @ reference) / (reference @ reference)
+    return signal / np.float32(min(max(gain, 0.03), 1))
 
 
 def _compare(
@@ -53,7 +71,10 @@ def _compare(
 
 
 def _transmissions(steps: Steps, rate_hz: int) -> Iterator[tuple[dict[str, Any], int]]:
-    """Each transmission step, with the sample rate at that point of the chain."""
+    """Each transmission step, with the sample rate at that point of a chain that ends at `rate_hz`.
+    A chain that changes its rate starts from wideband speech."""
+    if any(step["step"] in ("telephone", "resample") for step in steps):
+        rate_hz = WIDE_HZ
     for step in steps:
         match step:
             case {"step": "telephone"}:
@@ -82,6 +103,7 @@ class Evidence:
     band: Band
     band_shares: tuple[float, float, float]
     anchor: Anchor
+    coded_spans: Spans
     faults: tuple[Fault, ...]
     interruptions: Interruptions
     packed_marks: NDArray[np.uint8]
@@ -98,11 +120,11 @@ class Evidence:
     ) -> "Evidence":
         """`entry` is the clip's line of the manifest. The clip must have some speech."""
         rate_hz, steps = entry["rate_hz"], entry["steps"]
-        measured = entry.get("measured") or {"band_hz": (50, 0.47 * rate_hz), "colouration_db": 0}
-        band = Band(*measured["band_hz"], measured["colouration_db"])
+        measured = entry["measured"]
+        band = Band.of(measured, steps, rate_hz)
         speech, in_step = marks["speech"], aligned(reference, rate_hz, marks)
         intact = ~(marks["muted"] | marks["erased"] | marks["suppressed"])
-        background = Background(signal, in_step, rate_hz, speech, intact)
+        background = Background(_at_level_of(in_step, signal), in_step, rate_hz, speech, intact)
 
         # A band that a codec dropped is charged as band, so the comparison must not look there.
         compared_hz = min(rate_hz, NARROW_HZ if band.is_narrow else WIDE_HZ)
@@ -111,11 +133,13 @@ class Evidence:
         attended = attended_frames(speech)
         scales = _DISTURBANCE_WEIGHTS * pooled / _cubic_mean(frames)
         columns = [marks[name] & speech for name in MARKS]
+        transmissions = list(_transmissions(steps, rate_hz))
         return cls(
             band,
             band.shares(),
-            Anchor.of(list(_transmissions(steps, entry.get("source_rate_hz", WIDE_HZ)))),
-            faults_of(steps, Findings(band, background, measured.get("high_error_db"))),
+            Anchor.of(transmissions),
+            spans_of(transmissions[0][0]) if len(transmissions) == 1 else (),
+            faults_of(steps, Findings(band, background, measured["high_error_db"])),
             Interruptions.of(marks, frame_powers(in_step, rate_hz), steps),
             np.packbits(np.stack([*columns, attended], axis=1), axis=1),
             frames.astype(np.float16),
@@ -142,9 +166,11 @@ class Evidence:
         lossy = -math.log(share_left(self.anchor.with_loss(loss, burst_ratio)))
         trust = ESTIMATED + (MEASURED - ESTIMATED) * self.anchor.published
         frames = self.disturbances[crop][attended].astype(np.float32)
+        annoyance = min(max(1.6 * coded, _CODING_ANNOYANCE), 1)
+        coding = Fault("distortion", coded, trust, annoyance, self.coded_spans)
         return Damage(
-            [*within(self.faults, crop, attended), breaks],
-            Fault("distortion", coded, trust, min(max(1.6 * coded, _CODING_ANNOYANCE), 1)),
+            [*(within(fault, crop, attended) for fault in self.faults), breaks],
+            within(coding, crop, attended),
             Fault("interruptions", lossy - coded, MEASURED, 0.8),
             float(_cubic_mean(frames) @ self.disturbance_scales),
             self.usual_disturbance,

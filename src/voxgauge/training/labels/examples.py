@@ -3,6 +3,7 @@
 import math
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -15,7 +16,7 @@ from voxgauge.training.labels.labelling import label_clips
 from voxgauge.training.labels.mixing import CLEAN_MOS, RATINGS, SCALES, VOTES, mix_labels
 from voxgauge.training.labels.opinions import Opinions
 from voxgauge.training.rated_window import RatedWindow
-from voxgauge.training.simulator.chain import FRAMES_PER_S, MARKS, NARROW_HZ
+from voxgauge.training.simulator.chain import MARKS, NARROW_HZ
 from voxgauge.training.simulator.corpus import Clip, read_corpus
 
 __all__ = [
@@ -74,7 +75,7 @@ class Example:
             return np.full(len(SPAN_TARGETS), np.nan, np.float32)
         labels = mix_labels(self.opinions, damage, band_shares)
         # The labellers heard the whole clip, which says little of a crop if a fault comes and goes.
-        is_uneven = any(fault.spans for fault in self.evidence.faults)
+        is_uneven = self.evidence.coded_spans or any(f.spans for f in self.evidence.faults)
         side = (
             *(
                 (CLEAN_MOS[s] - 1) * (1 - share)
@@ -94,10 +95,8 @@ class Example:
         if not damage or any(fault.above_hz > 0.45 * NARROW_HZ for fault in damage.faults):
             return None
         labels = mix_labels(self.opinions, damage, self.evidence.band_shares)
-        size = self.clip.rate_hz // FRAMES_PER_S
-        signal = self.clip.signal()[crop.start * size : crop.stop * size]
         return RatedWindow(
-            np.rint(signal * 32768).astype(np.int16),
+            partial(self.clip.crop, crop),
             self.clip.rate_hz,
             labels.ratings[RATINGS.index("narrowband")],
             self.evidence.marks(crop)[:, MARKS.index("muted")],
@@ -138,8 +137,3 @@ def labelled_examples(
     if not any(clip.entry["split"] == "train" for clip in chosen):
         raise UsageError("the corpus has no such speech outside the held-out speakers")
     return [Example(*found) for found in label_clips(chosen, labels_path, jobs, device)]
-
-
-def prepare_examples(clips: Sequence[Clip], labels_path: Path, jobs: int) -> list[Example]:
-    """To go, once its callers use `labelled_examples`."""
-    return [Example(*found) for found in label_clips(clips, labels_path, jobs, "cpu")]

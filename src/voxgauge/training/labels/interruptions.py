@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import ndimage
 
 from voxgauge.training.labels.anchors import Steps
 from voxgauge.training.labels.faults import MEASURED, Fault
@@ -26,7 +25,7 @@ _TRUST = MEASURED + 0.1
 
 def _run_lengths(marks: Mask) -> NDArray[Any]:
     """For each frame, the length of the run of marks that it is in, or 1 if it is in none."""
-    runs, _ = ndimage.label(marks)
+    runs = np.cumsum(np.diff(marks, prepend=False))
     return np.where(marks, np.bincount(runs)[runs], 1)
 
 

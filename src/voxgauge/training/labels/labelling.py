@@ -10,6 +10,7 @@ from torch import Tensor
 from torch.utils.data import DataLoader, Dataset
 from tqdm import tqdm
 
+from voxgauge.errors import UsageError
 from voxgauge.training.labels.evidence import Evidence, aligned
 from voxgauge.training.labels.opinions import OpinionFile, Opinions, as_heard
 from voxgauge.training.simulator.chain import FRAMES_PER_S, Signal
@@ -25,7 +26,6 @@ _Batch = tuple[list[tuple[int, Evidence]], list[int], Tensor | None]
 def study(clip: Clip, is_to_be_rated: bool) -> tuple[Evidence, Signal | None] | None:
     """A clip's evidence, and its audio for the labellers. None if no speech is left in it."""
     signal, reference, marks = clip.signal(), clip.reference(), clip.frames()
-    marks.setdefault("suppressed", np.zeros_like(marks["speech"]))
     if not marks["speech"].any():
         return None
     if marks["suppressed"].any():
@@ -66,6 +66,10 @@ def label_clips(
     clips: Sequence[Clip], labels_path: Path, jobs: int, device: str
 ) -> Iterator[tuple[Clip, Evidence, Opinions]]:
     """Clips that the label file lacks are rated on `device`, and added to it."""
+    if old := next((clip for clip in clips if "measured" not in clip.entry), None):
+        raise UsageError(
+            f"an older simulator made {old.folder}; simulate it anew, in another folder"
+        )
     opinions, keys = OpinionFile(labels_path), [clip.key for clip in clips]
     size = _CPU_BATCH if torch.device(device).type == "cpu" else _ACCELERATOR_BATCH
     loader = DataLoader(

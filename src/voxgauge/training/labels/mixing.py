@@ -42,9 +42,14 @@ VOTES = {
     "audiobox": Vote(5.7, 0.25, 0.6),
 }
 _CLEAN_LOGIT = 1.87
+_INAUDIBLE = 0.03  # A disturbance.
+_MOST_BLAME = 1.3
 
 # Severities add as a norm of this order: the worst fault draws attention from the others.
-_NORM = 1.5
+_NORM = 2
+# But breaks do not draw attention from noise, which goes on between them. This share of the lesser
+# of the two is added, so that filling the holes with faint noise is a loss and never a gain.
+_BREAKS_IN_NOISE = 0.4
 # Whatever else is wrong, the recording has flaws of its own, which only the labellers know.
 _SOURCE = Fault("distortion", 0.1, 0.55)
 # In a test of telephone speech, listeners expect some noise, and mind it less.
@@ -88,7 +93,8 @@ def _heard_share(
         votes += vote.weight * (1 + (opinions[name] - 1) / kept - vote.clean)
     # The labellers heard the whole clip. A crop takes their blame as far as it is as disturbed.
     if votes < 0:
-        votes *= min(math.sqrt((damage.disturbance + 0.1) / (damage.usual_disturbance + 0.1)), 1.3)
+        here, usual = (d + _INAUDIBLE for d in (damage.disturbance, damage.usual_disturbance))
+        votes *= min(math.sqrt(here / usual), _MOST_BLAME)
     logit = _CLEAN_LOGIT + votes - math.sqrt(annoyance * damage.disturbance)
     return (1 + math.exp(-_CLEAN_LOGIT)) / (1 + math.exp(-logit))
 
@@ -113,17 +119,19 @@ def mix_labels(
         damage.coding.severity + damage.loss.severity,
         *(fault.severity for fault in damage.faults if fault.cause != "noise"),
     )
-    whole = _norm(noise, speech)
-    share = trust * math.exp(-whole) + (1 - trust) * heard
-    narrow = share ** (_norm(_NARROWBAND_NOISE * noise, speech) / whole) if whole else share
+    both = _BREAKS_IN_NOISE * min(noise, by_cause[CAUSES.index("interruptions")])
+    whole, narrow_whole = (_norm(k * noise, speech) + both for k in (1, _NARROWBAND_NOISE))
+    # A mean of roots leans to the lower estimate: each can miss a fault, and neither invents one.
+    share = (trust * math.exp(-whole / 2) + (1 - trust) * math.sqrt(heard)) ** 2
+    narrow = share ** (narrow_whole / whole) if whole else share
     overall = zip(CLEAN_MOS.values(), (share, narrow, share), band_shares, strict=True)
 
     # P.835's listeners blame the speech for loud noise, and the background for echo and a little
-    # for distortion. What the labellers hear beyond the recipe goes to each as far as it is at fault.
+    # for distortion. What the labellers hear beyond the recipe is shared between the two.
     surprise = share / math.exp(-whole)
     noise_part = (noise / _norm(noise, speech, _SOURCE.severity)) ** _NORM
-    sig = math.exp(-_norm(0.8 * speech, 0.2 * noise**1.6)) * surprise ** (1 - noise_part)
-    bak = math.exp(-_norm(1.55 * noise, 0.3 * echo, 0.15 * speech)) * surprise**noise_part
+    sig = math.exp(-_norm(0.68 * speech**1.2, 0.16 * noise**1.5)) * surprise ** (1 - noise_part)
+    bak = math.exp(-_norm(1.4 * noise, 0.3 * echo, 0.15 * speech)) * surprise**noise_part
     ratings = (
         *(_rating(*scale) for scale in overall),
         _rating(_CLEAN_SIG_AND_BAK, sig, band_shares[0] ** 0.8),
@@ -132,4 +140,4 @@ def mix_labels(
     return Labels(ratings, tuple(by_cause))
 
 
-CLEAN_WIDEBAND_MOS, CLEAN_NARROWBAND_MOS, TELEPHONE_BAND_COST = 4.5, 4.35, 1.35
+CLEAN_WIDEBAND_MOS, CLEAN_NARROWBAND_MOS = 4.5, 4.35

@@ -69,8 +69,3 @@ class OpinionFile:
             header = [HEADER] if log.tell() == 0 else []
             csv.writer(log, lineterminator="\n").writerows(header + rows)
         self._remember(rows)
-
-
-def collect_opinions(_clips: object, path: Path, _jobs: int) -> Path:
-    """To go, once its callers use `labelled_examples`."""
-    return path

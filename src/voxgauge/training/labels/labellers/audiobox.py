@@ -9,6 +9,7 @@ import warnings
 import torch
 from torch import Tensor
 
+from voxgauge.errors import DependencyError
 from voxgauge.training.labels.labellers.labeller import Network, in_float32, require
 
 REPOSITORY, AXIS = "facebook/audiobox-aesthetics", "CE"
@@ -25,7 +26,11 @@ def load(device: torch.device) -> Network:
 
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", ".*weight_norm", FutureWarning)
-        model = AesMultiOutput.from_pretrained(REPOSITORY).eval().to(device)
+        try:
+            model = AesMultiOutput.from_pretrained(REPOSITORY)
+        except OSError as error:
+            raise DependencyError(f"could not download {REPOSITORY}: {error}") from error
+    model.eval().to(device)
     encoder, head = model.wavlm_model, in_float32(model.proj_layer[AXIS])
     # Rounding the samples to bfloat16 would add a modulated noise of its own.
     first_layer = encoder.feature_extractor.conv_layers[0]
