@@ -154,7 +154,9 @@ def test_the_heavier_fault_has_the_larger_share(label, step, cause):
 
 
 def test_a_crop_is_charged_only_for_the_faults_in_it(example, label):
-    clip = example(During(Noise("white", 5), ((0, 3),)), opinions=dict.fromkeys(DEAF, 2.5))
+    clip = example(
+        During(Noise("white", 5), ((0, 3),)), opinions={n: x - 1.3 for n, x in DEAF.items()}
+    )
     bad, whole, good = (
         targets(clip, crop)["wideband"] for crop in (slice(0, 300), slice(None), slice(350, None))
     )

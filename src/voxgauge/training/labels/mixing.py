@@ -11,7 +11,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from voxgauge.training.labels.evidence import Damage
-from voxgauge.training.labels.faults import CAUSES, Fault
+from voxgauge.training.labels.faults import CAUSES, UNHEARD, Fault
 
 SCALES = ("wideband", "narrowband", "fullband")
 RATINGS = (*SCALES, "sig", "bak")
@@ -110,6 +110,8 @@ def mix_labels(
     """`band_shares` is what the band leaves on each of SCALES."""
     faults = [*damage.faults, damage.coding, damage.loss]
     trust, annoyance = _weighted([*faults, _SOURCE])
+    if any(fault.spans and not fault.severity for fault in faults):
+        trust = UNHEARD  # What was heard is coloured by a fault that lies outside this crop.
     heard = _heard_share(opinions, damage, annoyance, band_shares[0])
 
     by_cause = [_norm(*(f.severity for f in faults if f.cause == cause)) for cause in CAUSES]
@@ -130,7 +132,7 @@ def mix_labels(
     # for distortion. What the labellers hear beyond the recipe is shared between the two.
     surprise = share / math.exp(-whole)
     noise_part = (noise / _norm(noise, speech, _SOURCE.severity)) ** _NORM
-    sig = math.exp(-_norm(0.68 * speech**1.2, 0.16 * noise**1.5)) * surprise ** (1 - noise_part)
+    sig = math.exp(-_norm(0.68 * speech**1.2, 0.16 * noise**2)) * surprise ** (1 - noise_part)
     bak = math.exp(-_norm(1.4 * noise, 0.3 * echo, 0.15 * speech)) * surprise**noise_part
     ratings = (
         *(_rating(*scale) for scale in overall),
