@@ -1,4 +1,4 @@
-"""A simulated corpus on disk. docs/training.md describes the folder."""
+"""A simulated corpus on disk. docs/simulator.md describes the folder."""
 
 import hashlib
 import io
