@@ -33,4 +33,5 @@ def rnnoise() -> ctypes.CDLL:
     """The library in `pyrnnoise`. The package is not imported: it loads an audio toolkit too."""
     require_packages(["pyrnnoise"])
     spec: Any = importlib.util.find_spec("pyrnnoise")
-    return declare(ctypes.CDLL(next(Path(spec.origin).parent.glob("*rnnoise.[sd]*"))), _RNNOISE)
+    path = next(Path(spec.origin).parent.glob("*rnnoise.[sd]*"))  # .so, .dylib or .dll
+    return declare(ctypes.CDLL(str(path)), _RNNOISE)

@@ -216,7 +216,7 @@ class Smear(Step):
         pulsed = white * np.abs(chain.signal) ** np.float32(chain.rng.uniform(0, 1))
         blur = (3, 9)
         envelope = np.maximum(ndimage.uniform_filter(np.abs(speech) ** 2, blur), 0)
-        noise = spectra.analyse(pulsed, size, overlap)
+        noise = spectra.analyse(pulsed.astype(np.float32), size, overlap)
         noise *= np.sqrt(
             envelope / np.maximum(ndimage.uniform_filter(np.abs(noise) ** 2, blur), 1e-9)
         )

@@ -18,6 +18,7 @@ from voxgauge.training.simulator.signals import (
 )
 
 _GAIN = FULL_SCALE * amplitude(LEVEL_DBOV)
+_FLUSH_FRAMES = 3
 RNNOISE_DELAY = 960  # Samples at 48 kHz.
 WEBRTC_DELAY = 96  # Samples at 16 kHz.
 
@@ -27,13 +28,14 @@ def _frames(chain: Chain, rate_hz: int, lead_frames: int) -> Signal:
     a suppressor learns the noise, and before silence, which flushes its delay."""
     rows = _core.resample(chain.signal, chain.rate_hz, rate_hz).reshape(chain.frame_count, -1)
     lead = rows[max(0, len(rows) - lead_frames) :]
-    return np.concatenate([lead, rows, np.zeros_like(rows, shape=(3, rows.shape[1]))]) * _GAIN
+    silence = np.zeros((_FLUSH_FRAMES, rows.shape[1]), np.float32)
+    return np.asarray(np.concatenate([lead, rows, silence]) * _GAIN)
 
 
 def _restored(rows: Signal, rate_hz: int, delay: int, chain: Chain) -> Signal:
     """The inverse of `_frames`, for rows that a suppressor delayed."""
     size = chain.frame_count * rate_hz // FRAMES_PER_S
-    start = rows.size - 3 * rows.shape[1] - size + delay
+    start = rows.size - _FLUSH_FRAMES * rows.shape[1] - size + delay
     return _core.resample(rows.ravel()[start : start + size] / _GAIN, rate_hz, chain.rate_hz)
 
 
