@@ -1,32 +1,5 @@
 // Streams and calls. A stream is a call of one party.
-#include "scoring/call.h"
-
-#include <atomic>
-
-#include "api/guard.h"
-#include "api/result.h"
-
-namespace voxgauge::api {
-
-struct Handle {
-  std::uint64_t tag;
-  std::atomic<bool> in_use = false;
-  voxgauge_options options;
-  Scale scale;
-  Call call;
-};
-
-}  // namespace voxgauge::api
-
-struct voxgauge_stream : voxgauge::api::Handle {
-  static constexpr std::uint64_t kTag = 0x6d61657274736f76;
-  static constexpr const char* kName = "stream";
-};
-
-struct voxgauge_call : voxgauge::api::Handle {
-  static constexpr std::uint64_t kTag = 0x6c6c616378786f76;
-  static constexpr const char* kName = "call";
-};
+#include "api/handle.h"
 
 namespace voxgauge::api {
 namespace {
@@ -38,23 +11,8 @@ constexpr std::size_t kLeastResult =
     offsetof(voxgauge_result, causes) + sizeof(voxgauge_result::causes);
 constexpr std::size_t kLeastTurns = offsetof(voxgauge_turns, response_s) + sizeof(double);
 
-template <class Struct>
-Struct& sized(Struct* given, std::size_t least, const char* name, const char* macro) {
-  constexpr std::size_t kMost = 4096;
-  if (not_null(given, name).size >= least && given->size <= kMost) return *given;
-  throw Error(Error::Kind::kArgument,
-              std::string(name) + " has the wrong size; start it from " + macro);
-}
-
 voxgauge_result& checked_result(voxgauge_result* result) {
   return sized(result, kLeastResult, "the result", "VOXGAUGE_RESULT");
-}
-
-// Fills as much of the caller's struct as it has.
-template <class Struct>
-void give(Struct value, Struct& out) {
-  value.size = std::min(out.size, sizeof value);
-  std::memcpy(&out, &value, value.size);
 }
 
 Samples checked_samples(int encoding, const void* data, std::size_t count) {
@@ -89,55 +47,9 @@ std::unique_ptr<Kind> create(const voxgauge_model* handle, const voxgauge_option
   return std::unique_ptr<Kind>(new Kind{{.tag = Kind::kTag,
                                          .options = options,
                                          .scale = scale,
-                                         .call = Call(model, rates, {scale, options.srmr != 0})}});
+                                         .call = Call(model, rates, {scale, options.srmr != 0}),
+                                         .rates_hz = rates}});
 }
-
-// Holds a handle for the length of a function, and passes what happens on to its callbacks.
-class Use final : public Listener {
- public:
-  template <class Kind>
-  explicit Use(Kind* handle) : held_(checked(handle)) {
-    if (held_.in_use.exchange(true, std::memory_order_acquire)) {
-      throw Error(Error::Kind::kState,
-                  std::string("the ") + Kind::kName +
-                      " is in use, by another thread or by the function that ran this callback");
-    }
-  }
-  ~Use() { held_.in_use.store(false, std::memory_order_release); }
-
-  void push(int party, const Samples& samples) { held_.call.push(party, samples, *this); }
-  void gap(int party, double seconds, int lost) { held_.call.gap(party, seconds, lost, *this); }
-  void finish() { held_.call.finish(*this); }
-
-  void result(int party, voxgauge_result& out) const {
-    give(to_c(party, held_.call.result(party), held_.scale), out);
-  }
-  void current(int party, voxgauge_result& out) {
-    give(to_c(party, held_.call.current(party, *this), held_.scale), out);
-  }
-  void turns(voxgauge_turns& out) const {
-    const auto turns = held_.call.turns();
-    give({0, turns.talk_over_s, turns.silence_s, turns.response_s}, out);
-  }
-
- private:
-  template <class Struct>
-  void run(void (*callback)(const Struct*, void*), const Struct& given) const {
-    if (callback) callback(&given, held_.options.user);
-  }
-  void on_event(int party, const Event& event, voxgauge_phase phase) override {
-    if (phase == VOXGAUGE_BEGAN) run(held_.options.on_event_start, to_c(party, event));
-    if (phase == VOXGAUGE_ENDED) run(held_.options.on_event, to_c(party, event));
-  }
-  void on_finding(int party, const Finding& finding, voxgauge_phase phase) override {
-    run(held_.options.on_finding, to_c(party, finding, phase, finding.text(party)));
-  }
-  void on_window(int party, const Score& window) override {
-    run(held_.options.on_window, to_c(party, window, held_.scale));
-  }
-
-  Handle& held_;
-};
 
 template <class Kind>
 voxgauge_error destroy(Kind* handle) {

@@ -321,6 +321,46 @@ voxgauge_error voxgauge_call_turns(voxgauge_call* call, voxgauge_turns* turns);
 voxgauge_error voxgauge_call_finish(voxgauge_call* call);
 voxgauge_error voxgauge_call_destroy(voxgauge_call* call);
 
+/* ---- RTP ---- */
+
+/* A party at 8000 Hz can be given its RTP packets in place of samples. They go through a jitter
+ * buffer, and what is lost or late is concealed, so that the score is of what a phone would play.
+ * Times are seconds since the call began, on one clock for all its parties, and each is at most 30
+ * minutes after the party's last. A packet is played 0.5 s after it arrives, or by the finish.
+ * Pushing packets allocates until the buffer has been gone round once, which takes about 5 s. */
+
+/* `packet` is a UDP payload: G.711 (payload types 0 and 8), comfort noise (13) or a telephone
+ * event. RTCP, STUN and the like are passed over. Any other codec is refused with
+ * VOXGAUGE_ERROR_AUDIO, and the call goes on. SRTP must be decrypted first. */
+voxgauge_error voxgauge_call_push_rtp(voxgauge_call* call, int party, const void* packet,
+                                      size_t size, double arrival_s);
+
+/* Lets time pass with no packet. Call it about once a second for each party, so that one who has
+ * fallen silent, or has never sent, does not hold up the other. */
+voxgauge_error voxgauge_call_advance_rtp(voxgauge_call* call, int party, double now_s);
+
+/* Before the party's first packet. The depth adapts between the two, which are from 0 to 1000; give
+ * the same for a fixed buffer. The default is 60 to 120. */
+voxgauge_error voxgauge_call_set_jitter_buffer(voxgauge_call* call, int party, double least_ms,
+                                               double most_ms);
+
+typedef struct voxgauge_network {
+  size_t size;
+  uint32_t ssrc;        /* If it changed, the one that sent the most. */
+  int64_t packets;      /* All that arrived, duplicates included. */
+  int64_t packets_lost; /* Sequence numbers that never arrived. */
+  int64_t packets_late, packets_duplicated, packets_reordered;
+  double jitter_ms, max_jitter_ms; /* The mean and the highest of RFC 3550's running estimate. */
+  double burst_ratio;              /* 1 if packets fail at random, and more if they fail in runs. */
+} voxgauge_network;
+
+/* clang-format off */
+#define VOXGAUGE_NETWORK {sizeof(voxgauge_network), 0, 0, 0, 0, 0, 0, 0, 0, 0}
+/* clang-format on */
+
+/* So far, before or after the call is finished. */
+voxgauge_error voxgauge_call_network(voxgauge_call* call, int party, voxgauge_network* network);
+
 #ifdef __GNUC__
 #pragma GCC visibility pop
 #endif

@@ -80,6 +80,12 @@ cdef extern from "voxgauge.h" nogil:
         size_t size
         double talk_over_s, silence_s, response_s
 
+    ctypedef struct voxgauge_network:
+        size_t size
+        uint32_t ssrc
+        int64_t packets, packets_lost, packets_late, packets_duplicated, packets_reordered
+        double jitter_ms, max_jitter_ms, burst_ratio
+
     ctypedef struct voxgauge_options:
         size_t size
         int rate_hz, scale, srmr
@@ -132,6 +138,13 @@ cdef extern from "voxgauge.h" nogil:
     voxgauge_error voxgauge_call_finish(voxgauge_call* call)
     voxgauge_error voxgauge_call_destroy(voxgauge_call* call)
 
+    voxgauge_error voxgauge_call_push_rtp(
+        voxgauge_call* call, int party, const void* packet, size_t size, double arrival_s)
+    voxgauge_error voxgauge_call_advance_rtp(voxgauge_call* call, int party, double now_s)
+    voxgauge_error voxgauge_call_set_jitter_buffer(
+        voxgauge_call* call, int party, double least_ms, double most_ms)
+    voxgauge_error voxgauge_call_network(voxgauge_call* call, int party, voxgauge_network* network)
+
 
 # The header's macros, which are initialisers and so are not expressions that Cython can use.
 cdef extern from * nogil:
@@ -148,7 +161,12 @@ cdef extern from * nogil:
       voxgauge_turns turns = VOXGAUGE_TURNS;
       return turns;
     }
+    static inline voxgauge_network voxgauge_new_network(void) {
+      voxgauge_network network = VOXGAUGE_NETWORK;
+      return network;
+    }
     """
     voxgauge_options voxgauge_new_options(int rate_hz)
     voxgauge_result voxgauge_new_result()
     voxgauge_turns voxgauge_new_turns()
+    voxgauge_network voxgauge_new_network()
