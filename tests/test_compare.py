@@ -11,7 +11,7 @@ import voxgauge
 from voxgauge.evaluation.comparison import compare_scores
 from voxgauge.evaluation.pairing import pair
 from voxgauge.evaluation.sides import compare as compare_in_python
-from voxgauge.tables.scores import scores_of
+from voxgauge.tables.scores import scores_of_rows
 
 A, B = [3.1, 4.2, 2.6, 3.9, 3.3, 4.0], [2.9, 4.1, 2.0, 3.8, 3.35, 3.6]
 
@@ -54,7 +54,7 @@ def test_equal_systems_differ_one_time_in_twenty(name_in_b):
     for _ in range(300):
         talkers = rng.uniform(3, 4.5, (2, 20))
         a, b = (talkers[:1] if name_in_b == "{}" else talkers) - rng.exponential(0.1, (2, 20))
-        sides = scores_of(rows("{}", a)), scores_of(rows(name_in_b, b))
+        sides = scores_of_rows(rows("{}", a)), scores_of_rows(rows(name_in_b, b))
         rejected += compare_scores(*sides).is_significant
     assert 7 <= rejected <= 25
 

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 import voxgauge
 from voxgauge.evaluation.ratings import Rating, read_ratings
-from voxgauge.tables.sources import find_source
+from voxgauge.tables.layouts import find_layout
 
 CLEAN = "file,mos,condition\na.wav,4.5,clean\nsub/b c.wav,2,noisy\n"
 
@@ -82,8 +82,8 @@ def test_excels_encodings_give_the_same_names(read, tmp_path, encoding):
 @settings(max_examples=150)
 @given(st.text(st.characters(categories=["L", "M", "N", "S"]), min_size=1, max_size=30))
 def test_utf8_is_never_taken_for_another_encoding(name):
-    source = find_source(f"file,mos\n({name}),3\n".encode(), lambda cells: len(cells) == 2)
-    assert list(source.lines([0])) == [(2, (f"({name})",))]
+    layout = find_layout(f"file,mos\n({name}),3\n".encode(), lambda cells: len(cells) == 2)
+    assert list(layout.lines([0])) == [(2, (f"({name})",))]
 
 
 def test_a_workbook_and_parquet_read_as_the_csv_does(read, tmp_path):

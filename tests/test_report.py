@@ -1,63 +1,26 @@
-import base64
 import csv
-import io
 import re
 import subprocess
 import sys
-import tracemalloc
-from html.parser import HTMLParser
 from pathlib import Path
+from urllib.parse import unquote
 
 import numpy as np
+import pandas
 import pytest
 import soundfile
-from bulk import faulty_call
-from PIL import Image
+from pages import Page, reporter
 
 import voxgauge
-from voxgauge import Cause, Event, Window
-from voxgauge.report.spectrogram import Spectrogram
-from voxgauge.report.timeline import MAX_LISTED, MAX_MARKS, MAX_STEPS, Timeline
+from voxgauge.evaluation.sides import compare
 from voxgauge.tables.formats import FORMATS
-from voxgauge.tables.rows import Row
-
-
-class Page(HTMLParser):
-    """A page's visible text, and its elements."""
-
-    def __init__(self, path):
-        super().__init__()
-        self.source, self.elements, self._texts = Path(path).read_text("utf-8"), [], []
-        self.feed(self.source)
-        self.text = " ".join(" ".join(self._texts).split())
-
-    def handle_starttag(self, tag, attributes):
-        self.elements.append({"tag": tag, **dict(attributes)})
-
-    def handle_data(self, data):
-        if self.lasttag != "style":
-            self._texts.append(data)
-
-    def styles(self, name):
-        """The percentages in the style of each element of a class."""
-        styles = (e["style"] for e in self.elements if e.get("class") == name and "style" in e)
-        return [[float(n) for n in re.findall(r"([\d.]+)%", style)] for style in styles]
-
-    def pictures(self):
-        sources = (e["src"].partition(",")[2] for e in self.elements if e["tag"] == "img")
-        return [np.array(Image.open(io.BytesIO(base64.b64decode(s))).convert("L")) for s in sources]
+from voxgauge.tables.rows import FORMAT_1_COLUMNS, Row
 
 
 @pytest.fixture
 def report(cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-
-    def run(*arguments):
-        done = cli("report", *arguments, "-o", "page.html", "--overwrite")
-        assert done.exit_code == 0, done.stderr
-        return Page("page.html")
-
-    return run
+    return reporter(cli)
 
 
 def scored(file, mos, **cells):
@@ -77,80 +40,6 @@ ROWS = [
     Row(file="d.wav", channel=0, status="no_speech", scale="wideband", model="m-1"),
     Row(file="e.wav", status="error", message="it is empty"),
 ]
-
-
-def test_a_call_shows_each_party_with_its_score_causes_events_and_flags(report, speech, with_noise):
-    call = faulty_call(speech, with_noise)
-    soundfile.write("call.wav", np.c_[call, 0 * call], 16000)
-    page, result = report("call.wav", "--srmr"), voxgauge.score("call.wav")
-    first, second = page.text.split("Channel 1")
-    assert f"MOS {result.mos:.2f} 90% interval {result.interval[0]:.1f} to" in first
-    assert "Main cause background noise Worst stretch 0:16 to 0:24" in first
-    assert re.search(r"mute 0:0(8.9|9.0)\d 0:09.[23]\d \d+ ms", first)
-    assert re.search(r"SNR \d+ dB .* SRMR \d", first)
-    assert "No score silence or an idle line one-way audio" in second
-    heights = [(window.mos - 1) * 25 for window in result.windows[1:]]
-    assert np.ravel(page.styles("score")) == pytest.approx(heights, abs=0.01)
-    assert len(page.styles("interval")) == 3
-    assert page.styles("worst") == [[50, 25]]
-    assert pytest.approx([100 * 9 / 32, 100 * 0.3 / 32], abs=0.07) in page.styles("event")
-    spoken, silent = page.pictures()
-    row, column = np.unravel_index(spoken[:, :350].argmax(), (256, 350))
-    assert (256 - row) * 31.25 == pytest.approx(425, abs=40)
-    assert 1 <= column / 1400 * 32 <= 3
-    assert np.ptp(silent) == 0
-
-
-@pytest.mark.parametrize(
-    ("seconds", "method", "words"),
-    [(0, "neural", "No score"), (0.01, "neural", "No score"), (3, "p563", "none named")],
-)
-def test_the_shortest_clips_get_a_page(report, speech, seconds, method, words):
-    soundfile.write("clip.wav", speech[: int(seconds * 16000)], 16000)
-    page = report("clip.wav", "--method", method)
-    assert (words in page.text, len(page.pictures())) == (True, 1)
-
-
-def test_a_long_call_gets_a_close_up_of_its_worst_stretch(report, speech, with_noise):
-    call = np.r_[np.zeros(16000 * 96), faulty_call(speech, with_noise)]
-    soundfile.write("call.wav", call, 16000)
-    page = report("call.wav")
-    whole, close = page.pictures()
-    assert re.search(r"close up .* 1:52 1:53 .* 2:00", page.text)
-    assert np.median(close) > np.median(whole) + 40
-
-
-def test_a_spectrogram_does_not_depend_on_the_blocks_that_it_is_fed(speech):
-    whole, pieces = Spectrogram(16000, 1, 6), Spectrogram(16000, 1, 6)
-    whole.push(speech)
-    for block in np.array_split(speech, 700):
-        pieces.push(block)
-    assert np.abs(whole.finish().astype(int) - pieces.finish()).max() <= 1
-
-
-def test_the_timeline_of_a_day_stays_small_and_loses_no_fault():
-    timeline, count, held = Timeline(), 10_800, []
-    tracemalloc.start()
-    for n in range(count):
-        mos, end_s = (1.0, 8 * n + 6) if n == 7777 else (4.0, 8 * n + 1.1)
-        causes, events = (Cause("noise", 1, 0.5),), (Event("mute", 8 * n + 1, end_s),)
-        timeline.add(
-            [Window(8 * n, 8 * n + 8, "ok", mos, 5, (1, 5), causes, events * (n % 7 == 0))]
-        )
-        if n in (count // 10, count - 1):
-            held.append(tracemalloc.get_traced_memory()[0])
-    tracemalloc.stop()
-    steps, lane = timeline.steps, timeline.lanes["mute"]
-    assert held[1] < 1.5 * held[0]
-    assert (len(steps) <= MAX_STEPS, len(lane.marks) <= MAX_MARKS) == (True, True)
-    assert [step.start_s for step in steps[1:]] == [step.end_s for step in steps[:-1]]
-    (worst,) = (step for step in steps if step.lowest == 1)
-    assert worst.start_s <= 8 * 7777 < worst.end_s
-    assert worst.mean("mos") == pytest.approx(4 - 3 / timeline.windows_per_step)
-    assert worst.losses == {"noise": 0.5}
-    assert lane.events == sum(mark.events for mark in lane.marks) == len(range(0, count, 7))
-    assert len(timeline.listed) == MAX_LISTED
-    assert Event("mute", 8 * 7777 + 1, 8 * 7777 + 6) in timeline.listed
 
 
 def test_a_batch_shows_statuses_apart_causes_and_each_worst_call_once(report):
@@ -273,6 +162,10 @@ def test_a_page_is_named_after_its_input_and_is_not_replaced_unasked(cli, report
         (["notes.wav"], "not readable as audio"),
         (["book.xlsx"], "found no header line"),
         (["scores.csv", "--scale=narrowband"], "--scale is for a recording"),
+        (["scores.csv", "--audio"], "add --calls"),
+        (["scores.csv", "--with=book.xlsx"], "--with needs --by"),
+        (["scores.csv", "scores.csv"], "voxgauge compare"),
+        (["notes.wav", "--by=folder"], "--by is for a table"),
         (["scores.csv", "-o", "scores.csv", "--overwrite"], "is an input"),
     ],
 )
@@ -296,3 +189,58 @@ def test_scoring_needs_no_report_extra_and_report_names_it(examples):
         for command in ("score", "report")
     )
     assert ("main cause" in score.stdout, "'report' extra" in report.stderr) == (True, True)
+
+
+@pytest.mark.parametrize("form", ["csv", "jsonl"])
+def test_a_table_with_no_findings_column_gets_them_from_its_messages(report, form):
+    messages = {
+        "a": "the speech is far too quiet, at -53 dBov; one-way audio: channel 1 is never heard",
+        "b": "the speech is far too quiet, at -61 dBov",
+        "c": "the file is cut off, so only what it holds is scored",
+        "d": "read as alaw, as its extension says, not as ulaw",
+    }
+    rows = [vars(scored(file, 4.0, message=text)) for file, text in messages.items()]
+    table, path = pandas.DataFrame(rows)[list(FORMAT_1_COLUMNS)], f"old.{form}"
+    if form == "csv":
+        table.to_csv(path, index=False)
+    else:
+        table.to_json(path, orient="records", lines=True)
+    text = report(path).text
+    assert "too quiet 2 calls 50% missing audio 1 call 25% one-way audio 1 call 25%" in text
+    assert "2 the speech is far too quiet, at -53 dBov a" in text
+    (change, *_) = compare(path, path).findings
+    assert (change.code, change.a, change.b) == ("audio_missing", 1, 1)
+
+
+def test_parquet_and_a_workbook_give_the_page_of_the_csv(report):
+    clean, table = report(save(ROWS)).text, pandas.read_csv("scores.csv")
+    table.to_parquet("scores.parquet")
+    table.to_excel("scores.xlsx", index=False)
+    for suffix in "parquet", "xlsx":
+        assert report(f"scores.{suffix}").text.replace(suffix, "csv") == clean
+
+
+def test_the_worst_calls_lead_to_their_own_pages(cli, report, speech, with_noise):
+    for name, snr_db in ("good.wav", 60), ("bad #1.wav", 5), ("gone.wav", 10):
+        soundfile.write(name, with_noise(speech[:64000], snr_db), 16000)
+    cli("score", ".", "-o", "scores.csv", "--scale=narrowband", "--jobs=1")
+    Path("gone.wav").unlink()
+    (link,) = report("scores.csv", "--calls=2", "--audio").links()
+    own = Page(unquote(link))
+    assert re.match(r"bad #1.wav .* narrowband scale", own.text)
+    assert len(own.sounds()) == 1
+    run = cli("report", "scores.csv", "--calls=2", "-o", "page.htm")
+    assert "page_calls exists" in run.stderr
+    assert "no page for gone.wav" in cli("report", "scores.csv", "--calls=2").stderr
+
+
+def test_legs_stored_apart_count_as_one_call(report, speech):
+    for side in "in", "out":
+        soundfile.write(f"a-{side}.wav", speech[:48000], 16000)
+    rows = [
+        scored("a-in.wav", 4.0, channel=0, call="a"),
+        scored("a-out.wav", 2.0, channel=1, call="a"),
+    ]
+    page = report(save(rows), "--calls=5")
+    assert "2 files · 1 call" in page.text
+    assert [Page(link).text[:22] for link in page.links()] == ["a-in.wav and a-out.wav"]

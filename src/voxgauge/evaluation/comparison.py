@@ -192,8 +192,8 @@ def _findings(a: Scores, b: Scores) -> list[FindingChange]:
 
 
 def _name(calls: Scores, place: int) -> str:
-    file, call = calls["file"][place], calls["call"][place]
-    return f"{file} (call {call})" if call else str(file)
+    name, call = calls["recording"][place], calls["call"][place]
+    return str(name) if call in ("", name) else f"{name} (call {call})"
 
 
 def _changes(a: Scores, b: Scores) -> list[Change]:
@@ -226,7 +226,9 @@ def compare_scores(
     models = rows_a.models + rows_b.models
     check_models(models, any_model)
     all_a, all_b, scale = rows_a.calls(), rows_b.calls(), models[0][1] if models else ""
-    pairs = np.array(pair(all_a["file"].tolist(), all_b["file"].tolist()), int).reshape(-1, 2)
+    pairs = np.array(pair(all_a["recording"].tolist(), all_b["recording"].tolist()), int).reshape(
+        -1, 2
+    )
     if paired := bool(len(pairs)):
         whole = pairs[all_a.is_scored[pairs[:, 0]] & all_b.is_scored[pairs[:, 1]]]
         a, b = all_a.take(whole[:, 0]), all_b.take(whole[:, 1])

@@ -11,13 +11,13 @@ from voxgauge.batch.outcome import Outcome
 from voxgauge.errors import UsageError
 from voxgauge.evaluation.comparison import Comparison, check_models, compare_scores
 from voxgauge.scoring import Options
-from voxgauge.tables.rows import CAUSE_COLUMNS, as_text, rows_of
+from voxgauge.tables.rows import CAUSE_COLUMNS, as_text
 from voxgauge.tables.scores import Scores, holds_scores, open_scores, read_scores, scores_of
 
-Batch = str | os.PathLike[str] | Iterable[Outcome]
+Calls = str | os.PathLike[str] | Iterable[Outcome]
 
 
-def _finished(side: Batch) -> Scores | None:
+def _finished(side: Calls) -> Scores | None:
     """None for audio, which is still to be scored."""
     if not isinstance(side, str | os.PathLike):
         outcomes = list(side)
@@ -25,7 +25,7 @@ def _finished(side: Batch) -> Scores | None:
             raise UsageError(
                 "a side must be a folder, a table, or the results of score_many, not yet used up"
             )
-        return scores_of(vars(row) for outcome in outcomes for row in rows_of(outcome))
+        return scores_of(outcomes)
     return (
         read_scores(open_scores(Path(side), CAUSE_COLUMNS.values()))
         if holds_scores(Path(side))
@@ -34,8 +34,8 @@ def _finished(side: Batch) -> Scores | None:
 
 
 def compare_sides(
-    a: Batch,
-    b: Batch,
+    a: Calls,
+    b: Calls,
     any_model: bool,
     scoring: dict[str, Any],
     score: Callable[[str], Iterable[Outcome]],
@@ -56,14 +56,13 @@ def compare_sides(
     elif given := [name for name, value in scoring.items() if value]:
         raise UsageError(f"--{given[0]} is for audio, but both sides are finished scores")
     rows_a, rows_b = (
-        scores or scores_of(vars(row) for outcome in score(name) for row in rows_of(outcome))
-        for name, scores in zip(names, ready, strict=True)
+        scores or scores_of(score(name)) for name, scores in zip(names, ready, strict=True)
     )
     return compare_scores(rows_a, rows_b, (as_text(names[0]), as_text(names[1])), any_model)
 
 
 def compare(
-    a: Batch, b: Batch, *, any_model: bool = False, jobs: int | None = None, **scoring: Any
+    a: Calls, b: Calls, *, any_model: bool = False, jobs: int | None = None, **scoring: Any
 ) -> Comparison:
     """Tells whether the calls of `b` sound better or worse than those of `a`. It needs no ratings.
 

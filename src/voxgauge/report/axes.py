@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 from voxgauge.evaluation.ratings import ACR_LIMITS
+from voxgauge.report.level import FLOOR_DBOV
 from voxgauge.report.words import clock
 
 _CLOCK_STEPS_S = (0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800)
@@ -23,6 +24,9 @@ class Axis:
 
     def span(self, start: float, end: float) -> float:
         return round(self.at(end) - self.at(start), 3)
+
+
+LEVEL_AXIS = Axis(FLOOR_DBOV, 0, {-60: "-60", -40: "-40", -20: "-20"})
 
 
 def _round_steps(least: float) -> Iterator[float]:
@@ -45,6 +49,12 @@ def value_axis(low: float, high: float, least_step: float = 0.01) -> Axis:
     first = math.floor(low / step)
     values = [n * step for n in range(first, max(math.ceil(high / step), first + 1) + 1)]
     return Axis(values[0], values[-1], {value: f"{value:,.10g}" for value in values})
+
+
+def top_axis(most: float) -> Axis:
+    """From zero to a round number, for a chart too low for more labels than those two."""
+    top = value_axis(0, most, 1).high
+    return Axis(0, top, {0: "0", top: f"{top:,.0f}"})
 
 
 def mos_axis(scale: str, scores: Collection[float]) -> Axis:

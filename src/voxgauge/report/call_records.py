@@ -9,7 +9,7 @@ from pathlib import Path
 
 from voxgauge.errors import TableError
 from voxgauge.evaluation.pairing import plain_path, without_extension
-from voxgauge.tables.reading import FILE_HEADINGS, Block, Table
+from voxgauge.tables.reading import FILE_HEADINGS, RowBlock, Table
 
 # In order of preference. Asterisk has `recordingfile` and `uniqueid`, and FreeSWITCH has `uuid`.
 KEY_HEADINGS = (
@@ -62,7 +62,7 @@ class CallRecords:
             for name in {_stem(key), key} - {""}:
                 self._by_stem[name].append(place)
 
-    def _add(self, block: Block) -> None:
+    def _add(self, block: RowBlock) -> None:
         self._keys += block.parsed("key", plain_path)
         self._lines += block.numbers
         for heading, cells in self._cells.items():

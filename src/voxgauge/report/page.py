@@ -1,6 +1,7 @@
 """Fills the templates. Importing this needs the `report` extra."""
 
 import base64
+import functools
 import io
 from typing import Any
 
@@ -10,7 +11,9 @@ from PIL import Image
 
 import voxgauge
 from voxgauge.batch.tally import counted
-from voxgauge.report import axes, findings, words
+from voxgauge.report import axes, words
+from voxgauge.report.advice import ADVICE
+from voxgauge.report.excerpts import Excerpt
 from voxgauge.report.spectrogram import Spectrogram
 from voxgauge.report.trend import Trend
 from voxgauge.result import EXPLANATIONS
@@ -31,8 +34,12 @@ def _picture(spectrogram: Spectrogram) -> str:
     return f"data:image/jpeg;base64,{base64.b64encode(file.getvalue()).decode()}"
 
 
-def render(template: str, name: str, **values: Any) -> bytes:
-    """`name` is that of the input. All text is escaped."""
+def _sound(excerpt: Excerpt) -> str:
+    return f"data:audio/flac;base64,{base64.b64encode(excerpt.flac()).decode()}"
+
+
+@functools.cache
+def _environment() -> jinja2.Environment:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("voxgauge.report"),
         autoescape=True,
@@ -40,14 +47,19 @@ def render(template: str, name: str, **values: Any) -> bytes:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters.update(printable=printable, picture=_picture, counted=counted)
+    environment.filters.update(printable=printable, picture=_picture, sound=_sound, counted=counted)
     environment.globals.update(
         axes=axes,
-        findings=findings,
+        advice=ADVICE,
         words=words,
         Trend=Trend,
         explanations=EXPLANATIONS,
         version=voxgauge.__version__,
     )
-    page = environment.get_template(template).render(name=printable(as_text(name)), **values)
+    return environment
+
+
+def render(template: str, name: str, **values: Any) -> bytes:
+    """`name` is that of the input. All text is escaped."""
+    page = _environment().get_template(template).render(name=printable(as_text(name)), **values)
     return page.encode()

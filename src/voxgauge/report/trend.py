@@ -4,7 +4,7 @@ import math
 from datetime import date
 from typing import NamedTuple
 
-from voxgauge.report.axes import Axis, value_axis
+from voxgauge.report.axes import Axis, top_axis, value_axis
 from voxgauge.report.ranking import Group, Ranking
 
 MAX_DAYS = 1100  # Three years. The chart shows the latest.
@@ -37,5 +37,4 @@ class Trend:
     @property
     def percent_axis(self) -> Axis:
         """For the share of calls with findings."""
-        top = value_axis(0, 100 * max(day.group.with_findings for day in self.days), 1).high
-        return Axis(0, top, {0: "0", top: f"{top:g}%"})
+        return top_axis(100 * max(day.group.with_findings for day in self.days))

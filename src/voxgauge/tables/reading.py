@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from voxgauge.errors import TableError
-from voxgauge.tables.sources import Line, find_source
+from voxgauge.tables.layouts import Line, find_layout
 
 MAX_TABLE_BYTES = 256 << 20
 BLOCK_ROWS = 512  # Few enough to stay in the processor's cache.
@@ -42,7 +42,7 @@ def _read_bytes(path: Path) -> bytes:
 
 
 @dataclass(frozen=True)
-class Block:
+class RowBlock:
     """Neighbouring rows, by column. A large table is read far faster this way than by row."""
 
     unit: str
@@ -52,10 +52,10 @@ class Block:
     def error(self, row: int, message: str) -> TableError:
         return TableError(f"{self.unit} {self.numbers[row]}: {message}")
 
-    def take(self, is_kept: Iterable[bool]) -> "Block":
+    def take(self, is_kept: Iterable[bool]) -> "RowBlock":
         rows = [row for row, keep in enumerate(is_kept) if keep]
         cells = {name: [column[row] for row in rows] for name, column in self.cells.items()}
-        return Block(self.unit, [self.numbers[row] for row in rows], cells)
+        return RowBlock(self.unit, [self.numbers[row] for row in rows], cells)
 
     def parsed(self, name: str, parse: Callable[[str], T]) -> list[T]:
         """`parse` of each cell, called once for each distinct one. An absent column is empty."""
@@ -88,10 +88,10 @@ class Table:
             return all(words & headings for headings in wanted)
 
         with self._named_errors():
-            if (source := find_source(_read_bytes(path), is_header)) is None:
+            if (layout := find_layout(_read_bytes(path), is_header)) is None:
                 names = [headings[0] for headings in needed.values()]
                 raise TableError(f"found no header line with {_listed(names)}{advice}")
-        self._source = source
+        self._layout = layout
 
     @contextmanager
     def _named_errors(self) -> Iterator[None]:
@@ -102,12 +102,12 @@ class Table:
 
     @property
     def header(self) -> list[str]:
-        return self._source.header
+        return self._layout.header
 
     @property
     def unit(self) -> str:
         """What this kind of file calls a line."""
-        return self._source.unit
+        return self._layout.unit
 
     @property
     def columns(self) -> dict[str, str]:
@@ -136,7 +136,7 @@ class Table:
         return False
 
     def _lines(self) -> Iterator[Line]:
-        lines = self._source.lines(list(self._places.values()))
+        lines = self._layout.lines(list(self._places.values()))
         if (first := next(lines, None)) is None:
             raise TableError("it has no rows below its header")
         return itertools.chain([first], lines)
@@ -153,14 +153,14 @@ class Table:
                     raise TableError(f"{self.unit} {number}: {error}") from None
         return rows
 
-    def read_blocks(self, parse: Callable[[Block], T]) -> list[T]:
+    def read_blocks(self, parse: Callable[[RowBlock], T]) -> list[T]:
         blocks = []
         with self._named_errors():
             lines = self._lines()
             while some := list(itertools.islice(lines, BLOCK_ROWS)):
                 numbers, rows = zip(*some, strict=True)
                 cells = dict(zip(self._places, zip(*rows, strict=True), strict=True))
-                blocks.append(parse(Block(self.unit, numbers, cells)))
+                blocks.append(parse(RowBlock(self.unit, numbers, cells)))
         return blocks
 
 

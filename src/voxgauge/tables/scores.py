@@ -12,13 +12,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from voxgauge.batch.outcome import Outcome
 from voxgauge.errors import TableError
 from voxgauge.evaluation.ratings import ACR_LIMITS
 from voxgauge.result import EXPLANATIONS, SCALES
 from voxgauge.tables.formats import JSON_START
-from voxgauge.tables.reading import BLANKS, TABLE_SUFFIXES, Block, Table
-from voxgauge.tables.rows import CAUSE_COLUMNS, EVENT_COLUMNS
-from voxgauge.tables.sources import PARQUET_START
+from voxgauge.tables.layouts import PARQUET_START
+from voxgauge.tables.reading import BLANKS, TABLE_SUFFIXES, RowBlock, Table
+from voxgauge.tables.rows import CAUSE_COLUMNS, EVENT_COLUMNS, rows_of
 
 Array = NDArray[Any]
 
@@ -27,7 +28,7 @@ NEEDED = ("file", "status", "mos", "scale", "model")
 # None of these reaches a thousand, so a comma in one can only be the decimal mark.
 _SMALL = ("mos", "mos_low", "mos_high", "snr_db", *CAUSE_COLUMNS.values())
 _LARGE = ("channel", "duration_s", "worst_start_s", "worst_end_s", *EVENT_COLUMNS.values())
-_WORDS = ("call", "cause", "findings", "message", "span")
+_WORDS = ("call", "cause", "findings", "message", "span", "ssrc")
 _COLUMNS = (*NEEDED, *_WORDS, *_SMALL, *_LARGE)
 DETAILS = tuple(name for name in (*_SMALL, *_LARGE) if name not in CAUSE_COLUMNS.values())
 """The numbers that a list of calls shows."""
@@ -97,7 +98,7 @@ class Scores:
 
         Channels that differ in a column named in `apart` count as calls of their own.
         """
-        numbers = numbered(self["file"])[1]
+        numbers = numbered(self["recording"])[1]
         for name in "call", *apart:
             distinct, own = numbered(self[name])
             numbers = np.unique(numbers * len(distinct) + own, return_inverse=True)[1]
@@ -162,7 +163,7 @@ def _number(name: str, has_decimal_comma: bool, cell: str) -> float:
     return value
 
 
-def _numbers(block: Block, name: str, has_comma: Array) -> Array:
+def _numbers(block: RowBlock, name: str, has_comma: Array) -> Array:
     """`has_comma` tells for each row whether its decimal mark is a comma."""
     if (cells := block.cells.get(name)) is None:
         return np.full(len(has_comma), math.nan)
@@ -179,7 +180,7 @@ def _numbers(block: Block, name: str, has_comma: Array) -> Array:
     return values
 
 
-def _has_decimal_comma(block: Block) -> Array:
+def _has_decimal_comma(block: RowBlock) -> Array:
     """A row's scores tell its decimal mark. If they have none, its other numbers do."""
     columns = [block.cells[name] for name in (*_SMALL[:3], *_LARGE[:4]) if name in block.cells]
     if not any("," in "".join(column) for column in columns):
@@ -194,7 +195,7 @@ def _has_decimal_comma(block: Block) -> Array:
     return np.array([has_comma(cells) for cells in zip(*columns, strict=True)])
 
 
-def _check(block: Block, columns: Mapping[str, Array]) -> None:
+def _check(block: RowBlock, columns: Mapping[str, Array]) -> None:
     is_ok, mos = columns["status"] == "ok", columns["mos"]
     is_off_scale = (columns["scale"] != "calibrated") & (
         (mos < ACR_LIMITS[0]) | (mos > ACR_LIMITS[1])
@@ -213,13 +214,13 @@ def _check(block: Block, columns: Mapping[str, Array]) -> None:
             raise block.error(row, message.format(mos=block.cells["mos"][row]))
 
 
-def _parse(block: Block) -> dict[str, Array]:
+def _parse(block: RowBlock) -> dict[str, Array]:
     if "span" in block.cells:  # The row for the whole sums up those for windows and events.
         block = block.take(block.parsed("span", lambda cell: _text(cell).lower() in ("", "whole")))
     has_comma = _has_decimal_comma(block)
     columns = {name: _numbers(block, name, has_comma) for name in (*_SMALL, *_LARGE)}
     columns["file"] = _words(block.parsed("file", str))
-    for name in "call", "model", "message":
+    for name in "call", "model", "message", "ssrc":
         columns[name] = _words(block.parsed(name, _text))
     for name, choices in ("status", STATUSES), ("scale", SCALES), ("cause", CAUSE_COLUMNS):
         columns[name] = _words(block.parsed(name, partial(_choice, name, choices)))
@@ -228,6 +229,9 @@ def _parse(block: Block) -> dict[str, Array]:
         if "findings" in block.cells
         else block.parsed("message", _codes_in_words)
     )
+    # The legs of a call that was stored apart have their own files, and their shared name as call.
+    is_leg = (columns["call"] != "") & (columns["ssrc"] == "")
+    columns["recording"] = np.where(is_leg, columns["call"], columns["file"])
     _check(block, columns)
     columns["mos"][columns["status"] != "ok"] = math.nan
     return columns | {
@@ -266,10 +270,14 @@ def read_scores(table: Table) -> Scores:
     return scores
 
 
-def scores_of(rows: Iterable[Mapping[str, Any]]) -> Scores:
-    """Of rows that were never written, exactly as if they had been."""
+def scores_of(outcomes: Iterable[Outcome]) -> Scores:
+    """Exactly as if their rows had been written and read again."""
+    return scores_of_rows(vars(row) for outcome in outcomes for row in rows_of(outcome))
+
+
+def scores_of_rows(rows: Iterable[Mapping[str, Any]]) -> Scores:
     cells: dict[str, list[str]] = {name: [] for name in _COLUMNS}
     for row in rows:
         for name, column in cells.items():
             column.append("" if (cell := row.get(name)) is None else str(cell))
-    return Scores(_parse(Block("row", range(1, len(cells["file"]) + 1), cells)))
+    return Scores(_parse(RowBlock("row", range(1, len(cells["file"]) + 1), cells)))

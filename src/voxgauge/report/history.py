@@ -7,13 +7,13 @@ from dataclasses import dataclass, field
 
 from voxgauge.result import CauseName, Event, EventKind, Window
 
-MAX_STEPS = 240
+MAX_SEGMENTS = 240
 MAX_MARKS = 300  # Of each kind of event.
 MAX_LISTED = 100
 
 
 @dataclass
-class Step:
+class Segment:
     """Neighbouring windows. As in the whole score, each counts by its speech time."""
 
     windows: int
@@ -26,16 +26,18 @@ class Step:
     costs: Counter[CauseName] = field(default_factory=Counter)
 
     @classmethod
-    def of(cls, window: Window) -> "Step":
-        step = cls(1, window.start_s, window.end_s, Counter([window.status]))
+    def of(cls, window: Window) -> "Segment":
+        segment = cls(1, window.start_s, window.end_s, Counter([window.status]))
         if window.mos is not None and window.interval:
-            step.speech_s, step.lowest = window.speech_s, window.mos
+            segment.speech_s, segment.lowest = window.speech_s, window.mos
             scores = zip(("mos", "low", "high"), (window.mos, *window.interval), strict=True)
-            step.sums.update({name: score * step.speech_s for name, score in scores})
-            step.costs.update({cause.name: cause.cost * step.speech_s for cause in window.causes})
-        return step
+            segment.sums.update({name: score * segment.speech_s for name, score in scores})
+            segment.costs.update(
+                {cause.name: cause.cost * segment.speech_s for cause in window.causes}
+            )
+        return segment
 
-    def absorb(self, later: "Step") -> "Step":
+    def absorb(self, later: "Segment") -> "Segment":
         self.windows += later.windows
         self.end_s, self.lowest = later.end_s, min(self.lowest, later.lowest)
         self.speech_s += later.speech_s
@@ -91,30 +93,30 @@ class Lane:
             self.marks = joined
 
 
-class Timeline:
+class History:
     def __init__(self) -> None:
-        self.steps: list[Step] = []
-        self.windows_per_step = 1
+        self.segments: list[Segment] = []
+        self.windows_per_segment = 1
         self.lanes: defaultdict[EventKind, Lane] = defaultdict(Lane)
         self._longest: list[Event] = []
 
     def add(self, windows: Iterable[Window]) -> None:
         for window in windows:
-            self._add_step(Step.of(window))
+            self._add_segment(Segment.of(window))
             for event in window.events:
                 self.lanes[event.kind].add(event)
             if window.events:
                 events = [*self._longest, *window.events]
                 self._longest = heapq.nlargest(MAX_LISTED, events, lambda e: e.end_s - e.start_s)
 
-    def _add_step(self, step: Step) -> None:
-        if self.steps and self.steps[-1].windows < self.windows_per_step:
-            self.steps[-1].absorb(step)
+    def _add_segment(self, segment: Segment) -> None:
+        if self.segments and self.segments[-1].windows < self.windows_per_segment:
+            self.segments[-1].absorb(segment)
             return
-        if len(self.steps) == MAX_STEPS:
-            self.steps = list(map(Step.absorb, self.steps[::2], self.steps[1::2]))
-            self.windows_per_step *= 2
-        self.steps.append(step)
+        if len(self.segments) == MAX_SEGMENTS:
+            self.segments = list(map(Segment.absorb, self.segments[::2], self.segments[1::2]))
+            self.windows_per_segment *= 2
+        self.segments.append(segment)
 
     @property
     def listed(self) -> list[Event]:

@@ -1,8 +1,8 @@
-"""What to call each finding on a page, and where to look for its cause."""
+"""Where to look for the cause of each finding."""
 
-_LABELS = {"one_way": "one-way audio", "leg_lost": "lost leg", "drowned": "drowned speech"}
+from voxgauge.result import FindingCode
 
-ADVICE = {
+ADVICE: dict[FindingCode, str] = {
     "one_way": "Check NAT, firewalls and the addresses in the SDP, and whether a phone was muted.",
     "leg_lost": "Check what happened then: a re-INVITE, a transfer, or a NAT binding that expired.",
     "talker_echo": "It arises at this party's end: a speakerphone, a headset or a hybrid.",
@@ -12,7 +12,3 @@ ADVICE = {
     "too_quiet": "Check the microphone's gain and the gains along the path.",
     "too_loud": "Check the microphone's gain and the gains along the path.",
 }
-
-
-def label(code: str) -> str:
-    return _LABELS.get(code, code.replace("_", " "))

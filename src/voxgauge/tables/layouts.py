@@ -25,7 +25,7 @@ Line = tuple[int, Sequence[str]]  # Its number, and its cells.
 IsHeader = Callable[[Sequence[str]], bool]
 
 
-class Source(Protocol):
+class Layout(Protocol):
     header: list[str]
     unit: str
     """What messages call a line."""
@@ -196,7 +196,7 @@ def _sheet_lines(book: Any, name: str) -> Iterator[Line]:
             yield number, cells
 
 
-def _in_workbook(data: bytes, is_header: IsHeader) -> Source | None:
+def _in_workbook(data: bytes, is_header: IsHeader) -> Layout | None:
     import zipfile
 
     from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
@@ -223,11 +223,11 @@ def _in_workbook(data: bytes, is_header: IsHeader) -> Source | None:
     return next(iter(found.values()), None)
 
 
-def find_source(data: bytes, is_header: IsHeader) -> Source | None:
+def find_layout(data: bytes, is_header: IsHeader) -> Layout | None:
     """The form is told by the content. None if nothing in it passes for the header."""
     if data.startswith(WORKBOOK_STARTS):
         return _in_workbook(data, is_header)
-    keyed: Source
+    keyed: Layout
     if data.startswith(PARQUET_START):
         keyed = _Parquet(data)
     elif re.match(rb'\s*\{\s*"', utf8 := _utf8(data)):
