@@ -5,7 +5,7 @@ import torch
 import voxgauge
 from voxgauge.training.labels import opinions
 from voxgauge.training.labels.examples import labelled_examples
-from voxgauge.training.labels.labellers import LABELLERS, dnsmos
+from voxgauge.training.labels.labellers import LABELLERS, audiobox, dnsmos
 from voxgauge.training.labels.opinions import HEARD_SAMPLES, OpinionFile, as_heard
 
 BY_NAME = {labeller.name: labeller for labeller in LABELLERS}
@@ -14,12 +14,9 @@ BY_NAME = {labeller.name: labeller for labeller in LABELLERS}
 @pytest.mark.parametrize("name", BY_NAME)
 def test_each_labeller_hears_noise_in_a_batch(name, speech, with_noise):
     batch = np.stack([speech[:48000], with_noise(speech, 5)[:48000]]).astype(np.float32)
-    try:
-        clean, noisy = BY_NAME[name](torch.from_numpy(batch)).tolist()
-    except voxgauge.DependencyError as error:
-        if "download" not in str(error):
-            raise
-        pytest.skip(str(error))
+    if name == "audiobox" and not audiobox.is_downloaded():
+        pytest.skip("tests download nothing, and Audiobox's weights are not at hand")
+    clean, noisy = BY_NAME[name](torch.from_numpy(batch)).tolist()
     assert clean > noisy + 0.4 > 1.4
 
 
@@ -29,7 +26,7 @@ def test_our_dnsmos_agrees_with_the_published_one(speech, with_noise):
         assert ours == pytest.approx(dnsmos.as_published(signal), abs=0.03)
 
 
-def test_the_labellers_are_spared_long_pauses(speech):
+def test_the_labellers_are_spared_long_pauses():
     signal, spoken = np.zeros(HEARD_SAMPLES, np.float32), np.zeros(768, np.bool_)
     signal[16000:40000], spoken[100:250] = 0.1, True
     assert np.mean(as_heard(signal, 16000, spoken) != 0) > 0.65

@@ -71,7 +71,7 @@ class Background:
         where the listener sets the volume, so the speech's level is taken halfway between."""
         _, weights = _hearing(self.rate_hz)
         speech = np.sqrt(self._speech_spectrum.sum() * (self._speech_spectrum @ weights))
-        return _ratio_db(speech, spectrum @ weights)
+        return _ratio_db(speech, float(spectrum @ weights))
 
     def _added_spectrum(self, during: Mask) -> Signal:
         usable = during & ndimage.minimum_filter1d(self.intact, _WINDOW_FRAMES)

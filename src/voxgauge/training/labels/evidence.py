@@ -31,7 +31,7 @@ Marks = Mapping[str, NDArray[Any]]
 LEAST_SPEECH_FRAMES = 35  # A crop with less is not rated.
 _ATTENTION_FRAMES = 30  # Listeners judge the speech, and this much of the pause on each side.
 _COMPARISON_HOP_S = 0.016
-_NEAR_FULL_SCALE = 0.98
+_NEAR_FULL_SCALE, _LEAST_GAIN = 0.98, 0.03
 # Fitted: the weights of the symmetric and the asymmetric loudness disturbance.
 _DISTURBANCE_WEIGHTS = (0.2, 0.02)
 # Good codecs keep the sound and not the waveform, so the comparison overrates their damage.
@@ -45,15 +45,15 @@ def attended_frames(speech: Mask) -> Mask:
 def aligned(reference: Signal, rate_hz: int, marks: Marks) -> Signal:
     """The reference, with the frames that the signal skipped or stretched treated likewise."""
     frames = reference.reshape(-1, rate_hz // FRAMES_PER_S)
-    return frames[np.clip(marks["origin"], 0, len(frames) - 1)].ravel()
+    return frames.take(marks["origin"], axis=0, mode="clip").ravel()
 
 
 def _at_level_of(reference: Signal, signal: Signal) -> Signal:
     """A corpus stores both at one level, unless loud noise made it turn the signal down to fit."""
     if max(signal.max(), -signal.min()) < _NEAR_FULL_SCALE:
         return signal
-    gain = abs(signal @ reference) / (reference @ reference)
-    return signal / np.float32(min(max(gain, 0.03), 1))
+    gain = abs(float(signal @ reference)) / float(reference @ reference)
+    return np.asarray(signal / min(max(gain, _LEAST_GAIN), 1), np.float32)
 
 
 def _compare(
@@ -158,7 +158,7 @@ class Evidence:
         """None if the crop has too little speech to be rated."""
         crop = slice(*crop.indices(len(self.packed_marks))[:2])
         bits = self._bits(crop)
-        speech_frames, attended = np.count_nonzero(bits[:, MARKS.index("speech")]), bits[:, -1]
+        speech_frames, attended = int(bits[:, MARKS.index("speech")].sum()), bits[:, -1]
         if speech_frames < LEAST_SPEECH_FRAMES:
             return None
         breaks, loss, burst_ratio = self.interruptions.within(crop, speech_frames)

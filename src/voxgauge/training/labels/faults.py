@@ -40,7 +40,7 @@ class Fault(NamedTuple):
 # the settings of a step whose outcome varies; and in one for damage that the labellers miss.
 MEASURED, ESTIMATED, ROUGH, UNHEARD = 0.65, 0.45, 0.3, 0.85
 
-_Curve = dict[float, float]
+_Curve = dict[int, float]
 # By A-weighted signal-to-noise ratio.
 _NOISE = {-20: 0.01, -10: 0.07, 0: 0.27, 10: 0.43, 20: 0.57, 30: 0.7, 40: 0.82, 50: 0.93, 60: 1}
 _VOICES = {-10: 0.01, 0: 0.08, 10: 0.24, 20: 0.48, 30: 0.68, 40: 0.82, 50: 0.93, 60: 1}

@@ -16,7 +16,7 @@ from voxgauge.training.labels.opinions import OpinionFile, Opinions, as_heard
 from voxgauge.training.simulator.chain import FRAMES_PER_S, Signal
 from voxgauge.training.simulator.corpus import Clip
 
-_CPU_BATCH, _ACCELERATOR_BATCH = 2, 64
+_CPU_BATCH, _ACCELERATOR_BATCH = 1, 64
 _FULL_SCALE = 32768
 
 _Batch = tuple[list[tuple[int, Evidence]], list[int], Tensor | None]

@@ -101,7 +101,7 @@ def _heard_share(
 
 def _rating(clean: float, share: float, band_share: float = 1) -> float:
     stretched = share + _TOP_STRETCH * max(0, share - _TOP_FROM)
-    return min(5, 1 + (clean - 1) * band_share * stretched)
+    return min(1 + (clean - 1) * band_share * stretched, 5)
 
 
 def mix_labels(

@@ -15,19 +15,27 @@ from voxgauge.training.labels.labellers.labeller import Network, in_float32, req
 REPOSITORY, AXIS = "facebook/audiobox-aesthetics", "CE"
 
 
-def load(device: torch.device) -> Network:
+def is_downloaded() -> bool:
+    """Whether the weights are at hand, so that no connection is needed."""
     require(
         "Audiobox Aesthetics",
         ("audiobox_aesthetics", "huggingface_hub", "safetensors"),
         "huggingface_hub safetensors && pip install --no-deps audiobox-aesthetics==0.0.4",
     )
     os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"  # The library reads this as it is imported.
+    from huggingface_hub import try_to_load_from_cache
+
+    return isinstance(try_to_load_from_cache(REPOSITORY, "model.safetensors"), str)
+
+
+def load(device: torch.device) -> Network:
+    is_offline = is_downloaded()
     from audiobox_aesthetics.model.aes import AesMultiOutput
 
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", ".*weight_norm", FutureWarning)
         try:
-            model = AesMultiOutput.from_pretrained(REPOSITORY)
+            model = AesMultiOutput.from_pretrained(REPOSITORY, local_files_only=is_offline)
         except OSError as error:
             raise DependencyError(f"could not download {REPOSITORY}: {error}") from error
     model.eval().to(device)
