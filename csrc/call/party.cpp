@@ -1,0 +1,185 @@
+#include "call/party.h"
+
+#include <utility>
+
+namespace voxgauge::call {
+namespace {
+
+// A voice is judged by its peak over so many steps either way, so that its weak sounds go with it.
+constexpr int kPeakSteps = 10;
+// A talker's syllables peak about 6 dB over its level, and even a murmured "yes" passes this.
+constexpr float kPeakOverLevel = from_db(6), kOwnPeak = from_db(-8);
+// Before a party's talker is known, a voice this far under the other's must stand clear of its
+// floor.
+constexpr float kPeakUnderOther = from_db(-10), kClearPeak = from_db(20);
+// If the floor has fallen this far, a faint voice is the talker on a line that has lost gain.
+constexpr float kFallenFloor = from_db(-10);
+// A voice this far over an unproven talker is the real one.
+constexpr float kRealTalkerPeak = from_db(19);
+constexpr int kProvenS = 4;
+constexpr int kLeastAloneSteps = kStepsPerS / 2;
+
+constexpr int kRatedSteps = kStepsPerS;  // Either way from the talker's speech.
+constexpr int kEchoGuardSteps = 3;       // A step's evidence hears a little of its neighbours.
+constexpr int kBetweenWordsSteps = 300 / kStepMs;
+constexpr int kInTalkSteps = 600 / kStepMs;
+constexpr int kLongestEchoSteps = 5 * kStepsPerS / 4;
+constexpr int kSilentInPausesSteps = 2 * kStepsPerS;
+
+}  // namespace
+
+void Party::hear(const Heard& heard) {
+  recent_.hear(heard, rate_hz_);
+  sound_ = sounds_.hear(*heard.step, recent_);
+  // A step beside digital silence may hold some of it.
+  if (!recent_.is_flat.any(kAhead - 2, kAhead) && recent_.newest > 1)
+    floor_.add(recent_.at(kAhead - 1).power);
+}
+
+void Party::seek_echo_of(const Party& other, const Outlet& outlet) {
+  echo_.hear(channel(), other.channel(), outlet);
+}
+
+Judgement Party::judge(Party* other, const Outlet& outlet) {
+  const std::int64_t now = recent_.now();
+  if (echo_.path().loss_db > 0 && !std::exchange(had_echo_, true) &&
+      spoken_alone_ < kLeastAloneSteps) {
+    disown_talker(other, outlet);
+  }
+  const bool in_talk = now - last_spoken_ <= kInTalkSteps || has_own_speech_ahead(2);
+  dropouts_.advance(recent_, speech_level(other), in_talk, outlet);
+  role_ = choose_role(other, outlet);
+
+  const bool is_speech = role_ == Role::kSpeech;
+  const bool is_quiet = role_ == Role::kPause || role_ == Role::kSilent;
+  if (is_speech) last_spoken_ = now, speed_.hear(recent_.at(), now, outlet);
+  if (!is_speech && !is_quiet) last_foreign_ = now;
+  if (role_ == Role::kSilent || dropouts_.gaps().dead_blocks() > 0) last_silent_ = now;
+  silent_steps_ += role_ == Role::kSilent;
+  const bool has_echo = echo_.audible().any(-kEchoGuardSteps, kEchoGuardSteps);
+  concealment_.advance(recent_, is_speech && !has_echo && now - last_silent_ > 1, outlet);
+
+  const bool follows_speech = now - last_spoken_ <= kRatedSteps && last_spoken_ > last_foreign_;
+  const bool is_clear_of_speech = now - last_spoken_ > 1 && !has_own_speech_ahead(1);
+  return {
+      .role = role_,
+      .is_rated =
+          !has_echo &&
+          (is_speech || (is_quiet && (follows_speech || has_own_speech_ahead(kRatedSteps)))),
+      .is_noise = (role_ == Role::kPause || role_ == Role::kBackground) && is_clear_of_speech &&
+                  !has_echo && now - last_silent_ > 1 && recent_.at(1).power > 0,
+  };
+}
+
+Role Party::choose_role(Party* other, const Outlet& outlet) {
+  const bool is_echo = echo_.alone().at();
+  const Sound sound = is_echo ? Sound::kOther : sound_;
+  const bool is_drowned = drowning_.advance(recent_, sound, sounds_, talker_, outlet);
+  const bool is_signal =
+      signals_.advance(recent_, sound, talker_, speech_level(other), *floor_, outlet);
+  if (recent_.at().power == 0 || dropouts_.gaps().dead_blocks() == kBlocksPerStep)
+    return Role::kSilent;
+  if (is_echo) return Role::kEcho;
+  if (is_drowned) return Role::kDrowned;
+  if (is_signal) return sound == Sound::kTone ? Role::kTone : Role::kMusic;
+  return sound == Sound::kSpeech ? choose_voice(other, outlet) : Role::kPause;
+}
+
+Role Party::choose_voice(Party* other, const Outlet& outlet) {
+  const std::int64_t now = recent_.now();
+  const float power = recent_.at().power, peak = voice_peak(-kPeakSteps, kPeakSteps);
+  const bool is_proven = talker_.is_clear() && talker_.seconds() >= kProvenS;
+  if (talker_.is_known() && !is_proven && sounds_.sure_speech().at() &&
+      peak > kRealTalkerPeak * std::max(talker_.level(), talker_.floor()) &&
+      *floor_ < kPeakOverLevel * talker_.level() &&
+      (talker_.is_settled() || now - last_spoken_ > kPeakSteps)) {
+    disown_talker(other, outlet);
+  }
+  const bool is_alone =
+      !other || (now - other->last_spoken_ > kPeakSteps && other->role_ != Role::kMusic);
+  if (is_alone && sounds_.sure_speech().at())
+    level_drop_.hear(power, *floor_, now, talker_, outlet);
+  if (!is_own_speech(peak, other)) return Role::kBackground;
+
+  // Noise that has come over the talker says nothing of its level.
+  if (!talker_.is_settled() || !talker_.is_clear() || *floor_ < kOwnPeak * talker_.level())
+    talker_.add(power, *floor_, now);
+  spoken_alone_ +=
+      !other || now - other->last_spoken_ > kLongestEchoSteps || power > other->talker_.level();
+  return Role::kSpeech;
+}
+
+bool Party::is_own_speech(float peak, const Party* other) const {
+  const bool stands_clear =
+      peak > kClearPeak * *floor_ && sounds_.sure_speech().any(-kPeakSteps, kPeakSteps);
+  if (talker_.is_known()) {
+    const bool has_lost_gain = *floor_ < kFallenFloor * talker_.floor() && stands_clear &&
+                               !echo_.audible().any(-kPeakSteps, kPeakSteps);
+    if (peak < kOwnPeak * talker_.level()) return has_lost_gain;
+    if (talker_.is_settled()) return true;
+  }
+  if (peak < kOwnPeak * voice_peak(0, kAhead) / kPeakOverLevel) return false;
+  return !other || peak > kPeakUnderOther * other->speech_level(nullptr) || stands_clear;
+}
+
+void Party::disown_talker(Party* other, const Outlet& outlet) {
+  if (!talker_.is_known()) return;
+  talker_.restart();
+  speed_ = {}, spoken_alone_ = 0, last_spoken_ = kNever;
+  one_way_.forget_party();
+  if (other) other->one_way_.forget_other();
+  outlet.observer.on_false_start(outlet.party);
+}
+
+// The second highest power among these steps of speech, so that one click does not set it.
+float Party::voice_peak(int first, int last) const {
+  float highest = 0, second = 0;
+  for (int offset = first; offset <= last; ++offset) {
+    const bool is_voice = sounds_.speech().at(offset) && !echo_.alone().at(offset);
+    const float power = is_voice ? recent_.at(offset).power : 0;
+    second = std::max(second, std::min(highest, power)), highest = std::max(highest, power);
+  }
+  return second;
+}
+
+// The talker's level, or until that is known the best guess at it.
+float Party::speech_level(const Party* other) const {
+  if (talker_.is_settled()) return talker_.level();
+  const bool has_voice = sounds_.sure_speech().any(-kPeakSteps, kAhead);
+  const float own =
+      std::max(talker_.level(), has_voice ? voice_peak(-kPeakSteps, kAhead) / kPeakOverLevel : 0);
+  return own > 0 || !other ? own : other->talker_.level();
+}
+
+bool Party::has_own_speech_ahead(int steps) const {
+  if (!sounds_.speech().any(0, steps)) return false;
+  return voice_peak(0, std::min(steps + kPeakSteps, kAhead)) > kOwnPeak * talker_.level();
+}
+
+TurnMeter::Party Party::talk() const {
+  const int paused = std::min<std::int64_t>(recent_.now() - last_spoken_, kBetweenWordsSteps + 1);
+  const bool is_between_words =
+      paused <= kBetweenWordsSteps && has_own_speech_ahead(kBetweenWordsSteps + 1 - paused);
+  return {role_, role_ == Role::kSpeech || is_between_words};
+}
+
+void Party::watch_with(const Party& other, const Outlet& outlet) {
+  const bool is_near = recent_.at().power > kPeakUnderOther * other.talker_.level();
+  one_way_.advance(recent_.now(), role_, is_near, other.role_, outlet);
+  lost_leg_.advance(recent_, dropouts_, talker_.is_settled(),
+                    {other.role_, other.silent_steps_ >= kSilentInPausesSteps}, outlet);
+}
+
+void Party::finish(const Outlet& outlet) {
+  signals_.finish(outlet);
+  concealment_.finish(outlet);
+  dropouts_.finish(outlet);
+  one_way_.finish(outlet);
+  lost_leg_.finish(outlet);
+  echo_.finish(outlet);
+  drowning_.finish(outlet);
+  level_drop_.finish(outlet.end_ms, outlet);
+  speed_.finish(outlet);
+}
+
+}  // namespace voxgauge::call

@@ -1,0 +1,42 @@
+// Finds a party who is missing from a call that goes on: never heard, or heard and then lost.
+#pragma once
+
+#include "call/dropouts.h"
+
+namespace voxgauge::call {
+
+class OneWayFinder {
+ public:
+  // `is_near` says whether the party's sound is at a level that belongs in this call.
+  void advance(std::int64_t step, Role role, bool is_near, Role other, const Outlet& outlet);
+  // What had been heard of this party, or of the other, was not its talker.
+  void forget_party() { spoken_ = 0; }
+  void forget_other() { other_spoken_ = 0; }
+  void finish(const Outlet& outlet);
+
+ private:
+  bool is_heard() const;
+
+  std::int64_t spoken_ = 0, signalled_ = 0, other_spoken_ = 0;  // In steps.
+  Episode finding_{Notice::kOneWay};
+};
+
+class LostLegFinder {
+ public:
+  struct Other {
+    Role role;
+    bool is_silent_in_pauses;
+  };
+
+  // `has_spoken` says whether this party has been heard at all.
+  void advance(const Recent& recent, DropoutJudge& dropouts, bool has_spoken, Other other,
+               const Outlet& outlet);
+  void finish(const Outlet& outlet);
+
+ private:
+  Episode finding_{Notice::kLegLost};
+  // What the other party has done since this line went silent.
+  std::int64_t other_spoken_ = 0, other_pause_ = 0, unanswered_ = 0;
+};
+
+}  // namespace voxgauge::call
