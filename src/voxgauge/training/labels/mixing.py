@@ -132,7 +132,8 @@ def mix_labels(
     # for distortion. What the labellers hear beyond the recipe is shared between the two.
     surprise = share / math.exp(-whole)
     noise_part = (noise / _norm(noise, speech, _SOURCE.severity)) ** _NORM
-    sig = math.exp(-_norm(0.68 * speech**1.2, 0.16 * noise**2)) * surprise ** (1 - noise_part)
+    unmasked = speech * math.sqrt(1 - noise_part)  # Noise also hides distortion from them.
+    sig = math.exp(-_norm(0.75 * unmasked**1.1, 0.16 * noise**2)) * surprise ** (1 - noise_part)
     bak = math.exp(-_norm(1.4 * noise, 0.3 * echo, 0.15 * speech)) * surprise**noise_part
     ratings = (
         *(_rating(*scale) for scale in overall),
