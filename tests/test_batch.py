@@ -138,6 +138,7 @@ def test_results_go_into_pandas_as_the_commands_table_does(expected):
     frame = pandas.DataFrame(voxgauge.score_many("calls/000*", jobs=1).rows())
     frame = frame.where(frame.notna(), float("nan"))  # A column with no values holds None.
     table = pandas.read_csv("one.csv", nrows=14).fillna({"message": ""})
+    frame["findings"] = frame["findings"].replace("", float("nan")).astype(table["findings"].dtype)
     pandas.testing.assert_frame_equal(frame, table, check_dtype=False)
 
 
@@ -148,7 +149,9 @@ def test_a_script_needs_no_main_guard(expected):
     assert subprocess.check_output([sys.executable, "script.py"], text=True) == "10\n"
 
 
-@pytest.mark.parametrize("options", [{"jobs": 0}, {"method": "pesq"}, {"rate": 8000}])
+@pytest.mark.parametrize(
+    "options", [{"jobs": 0}, {"method": "pesq"}, {"channels": 2}, {"pair": "ab"}]
+)
 def test_bad_arguments_fail_before_any_result_is_taken(options):
     with pytest.raises(voxgauge.UsageError):
         voxgauge.score_many([], **options)

@@ -16,9 +16,10 @@ import soundfile
 from bulk import COMMAND, csv_rows, faulty_call
 
 import voxgauge
-from voxgauge.batch.job import Job
+from voxgauge.batch import job
 from voxgauge.batch.patterns import matches
 from voxgauge.model import SHIPPED
+from voxgauge.scoring import score_source
 
 
 @pytest.fixture
@@ -98,9 +99,8 @@ def test_a_row_holds_the_measures_causes_events_and_worst_stretch(cli, faulty):
         assert row[name] == (value and pytest.approx(value, rel=0.001, abs=0.051))
     shares = {name[6:]: share for name, share in row.items() if name.startswith("cause_") and share}
     assert shares == {cause.name: round(cause.share, 2) for cause in faulty.causes}
-    counts = {
-        name[7:]: count for name, count in row.items() if name.startswith("events_") and count
-    }
+    counts = {kind: count for kind in faulty.event_totals if (count := row[f"events_{kind}"])}
+    assert row["events_tone_s"] == pytest.approx(2, abs=0.2)
     assert counts == Counter(event.kind for event in faulty.events)
     assert (row["cause"], row["worst_start_s"], row["worst_end_s"]) == ("noise", 16, 24)
     assert {silent[name] for name in ("cause", "cause_noise", "snr_db", "worst_mos")} == {None}
@@ -284,12 +284,12 @@ def test_the_summary_counts_the_files_that_a_folder_passes_over(cli, folder):
 
 
 def test_any_exception_from_one_file_gives_an_error_row(cli, folder, monkeypatch):
-    def fail_once(*_):
-        monkeypatch.setattr(Job, "__call__", original)
-        raise OverflowError("too many bits")
+    def failing(path, options):
+        if path.endswith("b.flac"):
+            raise OverflowError("too many bits")
+        yield from score_source(path, options)
 
-    original = Job.__call__
-    monkeypatch.setattr(Job, "__call__", fail_once)
+    monkeypatch.setattr(job, "score_source", failing)
     rows = csv_rows(cli("score", folder, "--format=csv", "--jobs=1").stdout)
     assert [row["status"] for row in rows] == ["error", "ok", "ok", "no_speech"]
     assert rows[0]["message"] == "unexpected OverflowError: too many bits"

@@ -85,7 +85,7 @@ def test_a_window_is_printed_while_the_pipe_is_open_and_ctrl_c_ends_the_call(cal
         watchdog.cancel()
     assert (first["span"], first["end_s"], first["status"]) == ("window", 8, "ok")
     assert (last["span"], last["status"]) == ("whole", "ok")
-    assert process.returncode == 130 or subtype == "GSM610"
+    assert process.returncode == 130
     assert 12 <= last["end_s"] <= 12.5
 
 

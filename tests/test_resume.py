@@ -38,13 +38,13 @@ def run(cli):
 @pytest.fixture
 def opened(monkeypatch):
     """The names of the files that are read from here on."""
-    names, score_file = [], job.score_file
+    names, score_source = [], job.score_source
 
     def spy(path, options):
         names.append(os.path.basename(path))
-        return score_file(path, options)
+        return score_source(path, options)
 
-    monkeypatch.setattr(job, "score_file", spy)
+    monkeypatch.setattr(job, "score_source", spy)
     return names
 
 

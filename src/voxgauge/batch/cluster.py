@@ -11,7 +11,7 @@ from typing import Any
 
 import distributed
 
-import voxgauge
+from voxgauge._core import VERSION
 from voxgauge.batch.tasks import Done, Work, WorkerDiedError, run_task
 from voxgauge.errors import Error, UsageError
 
@@ -19,8 +19,8 @@ _COUNT_EVERY_S = 2
 
 
 def _load(work: bytes, version: str) -> Any:
-    if version != voxgauge.__version__:
-        raise UsageError(f"this is voxgauge {version}, but a worker has {voxgauge.__version__}")
+    if version != VERSION:
+        raise UsageError(f"this is voxgauge {version}, but a worker has {VERSION}")
     return pickle.loads(work)
 
 
@@ -39,9 +39,7 @@ class Cluster:
         self._keys = zip(itertools.repeat(f"voxgauge-{uuid.uuid4().hex}"), itertools.count())
         # The result of a task is copied to each worker once, and unlike scattered data it is made
         # again if every worker that holds it dies.
-        self._work = self._client.submit(
-            _load, pickle.dumps(work), voxgauge.__version__, pure=False
-        )
+        self._work = self._client.submit(_load, pickle.dumps(work), VERSION, pure=False)
         self._size, self._next_count = 1, 0.0
 
     @contextmanager

@@ -2,15 +2,16 @@
 
 import csv
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, BinaryIO
 
-from voxgauge.batch.tally import Marks
+from voxgauge.batch.fingerprint import Fingerprint
+from voxgauge.batch.marks import CallMarks, Mark
 from voxgauge.errors import TableError
-from voxgauge.result import EXPLANATIONS
 from voxgauge.tables.formats import JSON_START, Format
-from voxgauge.tables.rows import columns
+from voxgauge.tables.rows import FORMAT_1_COLUMNS, LiveRow, Row, columns
 
 MAX_LINE_BYTES = 1 << 20
 
@@ -18,13 +19,17 @@ Span = tuple[int, int]  # Of bytes: the first, and the one after the last.
 _Cells = dict[str, Any]
 
 
+class EarlierReleaseError(TableError):
+    """The table is sound, but cannot be continued."""
+
+
 @dataclass(frozen=True)
 class Entry:
     """All the rows of one file."""
 
     file: str
-    fingerprint: str
-    marks: Marks
+    fingerprint: Fingerprint
+    calls: list[CallMarks]
     span: Span
 
 
@@ -46,8 +51,8 @@ class _Lines:
         self.is_spent = True
 
 
-def _csv_rows(lines: _Lines) -> Iterator[_Cells]:
-    reader, names = csv.reader(lines, strict=True), columns()
+def _csv_rows(lines: _Lines, names: list[str]) -> Iterator[_Cells]:
+    reader = csv.reader(lines, strict=True)
     try:
         next(reader)
         for cells in reader:
@@ -57,45 +62,70 @@ def _csv_rows(lines: _Lines) -> Iterator[_Cells]:
             raise ValueError from None
 
 
-def _json_rows(lines: _Lines) -> Iterator[_Cells]:
-    names = set(columns())
+def _json_rows(lines: _Lines, names: list[str]) -> Iterator[_Cells]:
+    keys = set(names)
     for line in lines:
         cells = json.loads(line) if line.strip() else {}
-        if not isinstance(cells, dict) or (cells and cells.keys() != names):
+        if not isinstance(cells, dict) or (cells and cells.keys() != keys):
             raise ValueError
         yield cells
 
 
-def _mark(cells: _Cells) -> tuple[str, float | None]:
-    status, mos = cells["status"], None if cells["mos"] in ("", None) else float(cells["mos"])
-    if status not in (*EXPLANATIONS, "error") or (status == "ok") == (mos is None):
-        raise ValueError
-    if not (isinstance(cells["file"], str) and isinstance(cells["fingerprint"], str)):
-        raise ValueError
-    return status, mos
-
-
 def _entries(rows: Iterator[_Cells], lines: _Lines, start: int) -> Iterator[Entry]:
-    marks: list[tuple[str, float | None]] = []
-    first, key = start, ("", "")
+    """A file is whole when its calls, and the channels of each, have all come in order."""
+    calls: list[CallMarks] = []
+    channels: list[Mark] = []
+    first, key, name = start, None, ""
     for cells in rows:
-        if cells:
-            mark = _mark(cells)
-            channel, own_key = int(cells["channel"] or 0), (cells["file"], cells["fingerprint"])
-            if channel == 0:
-                first, key, marks = start, own_key, []
-            if (own_key, channel) == (key, len(marks)):
-                marks.append(mark)
-                if len(marks) == int(cells["channels"] or 1):
-                    yield Entry(*key, marks, (first, lines.end))
-        start = lines.end
+        row_start, start = start, lines.end
+        if not cells:
+            continue
+        if not (isinstance(cells["file"], str) and isinstance(cells["fingerprint"], str)):
+            raise ValueError
+        fingerprint = Fingerprint.parse(cells["fingerprint"])
+        if key != (own_key := fingerprint._replace(part="")):
+            first, key, calls, channels = row_start, own_key, [], []
+        if cells.get("span", "whole") != "whole":
+            continue
+        mark = Mark.of_cells(cells)
+        if (fingerprint.call_number - 1, int(cells["channel"] or 0)) != (len(calls), len(channels)):
+            key = None
+            continue
+        if not channels:  # The legs of a pair have a name each, and the first stands for both.
+            name = cells["file"]
+        channels.append(mark)
+        if len(channels) == int(cells["channels"] or 1):
+            calls.append(CallMarks(name, cells["call"], channels, fingerprint.ends_file))
+            channels = []
+            if fingerprint.ends_file:
+                yield Entry(calls[0].file, own_key, calls, (first, lines.end))
+                key = None
 
 
-def read_entries(file: BinaryIO, form: Format) -> Iterator[Entry]:
+def _check_columns(first_line: bytes, form: Format, kind: type[Row]) -> None:
+    """Explains a table that voxgauge wrote, but not in this way."""
+    names: Iterable[Any] = first_line.decode(errors="replace").strip().split(",")
+    if form.name == "jsonl" and first_line.startswith(JSON_START):
+        with suppress(ValueError, RecursionError):
+            names = json.loads(first_line)
+    if not first_line.endswith(b"\n") or (names := list(names)) == columns(kind):
+        return
+    if names in (columns(Row), columns(LiveRow)):
+        raise TableError(f"it was written {'without' if kind is LiveRow else 'with'} --detail")
+    if names == list(FORMAT_1_COLUMNS):
+        raise EarlierReleaseError(
+            "an earlier release wrote it, whose scores do not compare with this one's; "
+            "it is unchanged, and `report` and `compare` still read it"
+        )
+
+
+def read_entries(file: BinaryIO, form: Format, kind: type[Row]) -> Iterator[Entry]:
     """Each file that has all its rows. Raises TableError if anything else wrote or changed them."""
-    opening = form.header() or JSON_START
+    header = form.header(kind)
+    opening = header or JSON_START
     file.seek(0)
-    if not opening.startswith(head := file.read(len(opening))):
+    _check_columns(first_line := file.readline(MAX_LINE_BYTES), form, kind)
+    if not opening.startswith(head := first_line[: len(opening)]):
         raise TableError(
             f"it does not begin as this version's {form.name} output does; "
             "it may be in another format, or have been saved by another program"
@@ -104,8 +134,8 @@ def read_entries(file: BinaryIO, form: Format) -> Iterator[Entry]:
         return
     file.seek(0)
     lines = _Lines(file)
-    rows = _csv_rows(lines) if form.name == "csv" else _json_rows(lines)
+    rows = (_csv_rows if form.name == "csv" else _json_rows)(lines, columns(kind))
     try:
-        yield from _entries(rows, lines, len(form.header()))
+        yield from _entries(rows, lines, len(header))
     except (ValueError, TypeError, RecursionError):
         raise TableError(f"line {lines.number} is not a row as voxgauge writes them") from None

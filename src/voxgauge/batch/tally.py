@@ -1,32 +1,42 @@
-"""Counts a batch's rows, for its closing summary."""
+"""Counts a batch's rows and keeps its alerts, for its closing summary."""
 
 from collections import Counter
-from collections.abc import Sequence
 
-Marks = Sequence[tuple[str, float | None]]  # The status and the MOS in each of a file's rows.
+from voxgauge.batch.alerts import Alerts
+from voxgauge.batch.marks import CallMarks
 
 
 class Tally:
-    def __init__(self) -> None:
-        self.files = 0
+    def __init__(self, alerts: Alerts | None = None) -> None:
+        self.files = self.failed_files = self.calls = 0
         self.statuses: Counter[str] = Counter()
-        self._mos_sum = 0.0
+        self.alerts: list[str] = []
+        self._rules, self._mos_sum, self._has_file_failed = alerts, 0.0, False
 
-    def add(self, marks: Marks) -> None:
-        self.files += 1
-        for status, mos in marks:
-            self.statuses[status] += 1
-            self._mos_sum += mos or 0
+    def add(self, marks: CallMarks) -> None:
+        self.calls += not marks.has_failed
+        self._has_file_failed |= marks.has_failed
+        if marks.ends_file:
+            self.files += 1
+            self.failed_files += self._has_file_failed
+            self._has_file_failed = False
+        for mark in marks.channels:
+            self.statuses[mark.status] += 1
+            self._mos_sum += mark.mos or 0
+        if self._rules and (alert := self._rules.about(marks)):
+            self.alerts.append(alert)
 
-    def __str__(self) -> str:
+    def summary(self, noun: str = "file") -> str:
         """Rows with no score are counted apart, and are no part of the mean."""
+        inputs = counted(self.files, noun)
+        if not self.files:
+            return inputs
+        if self.calls > self.files - self.failed_files:
+            inputs += f", {counted(self.calls, 'call')}"
         counts = ", ".join(f"{n:,} {status}" for status, n in self.statuses.most_common())
         rated = self.statuses["ok"]
         mean = f"; mean MOS {self._mos_sum / rated:.2f}" if rated else ""
-        if not self.files:
-            return "0 files"
-        rows = counted(self.statuses.total(), "row")
-        return f"{counted(self.files, 'file')}, {rows}: {counts}{mean}"
+        return f"{inputs}, {counted(self.statuses.total(), 'row')}: {counts}{mean}"
 
 
 def counted(number: int, noun: str) -> str:

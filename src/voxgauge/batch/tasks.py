@@ -15,6 +15,9 @@ from typing import Any, NamedTuple, Protocol
 # Enough that one long item does not leave the other workers idle while its result is awaited.
 TASKS_PER_WORKER = 16
 MAX_ITEMS_PER_TASK = 128
+# Items that carry audio are also limited by size, so that few of them wait in memory.
+MAX_BYTES_PER_TASK = 1 << 20
+MIN_TASKS_PER_WORKER = 2
 
 Work = Callable[[Any], Any]
 
@@ -86,6 +89,26 @@ def _one_by_one(executor: Executor, items: Sequence[Any], died: Work) -> Iterato
         yield from _results(done)
 
 
+def _bytes_in(item: object) -> int:
+    return getattr(item, "nbytes", 0)
+
+
+def _take(items: Iterator[Any], count: int) -> list[Any]:
+    taken, size = [], 0
+    for item in itertools.islice(items, count):
+        taken.append(item)
+        if (size := size + _bytes_in(item)) >= MAX_BYTES_PER_TASK:
+            break
+    return taken
+
+
+def _has_room(tasks: int, held_bytes: int, workers: int) -> bool:
+    most = TASKS_PER_WORKER * workers
+    return tasks < MIN_TASKS_PER_WORKER * workers or (
+        tasks < most and held_bytes < most * MAX_BYTES_PER_TASK
+    )
+
+
 def in_order(
     executor: Executor,
     work: Work,
@@ -96,13 +119,14 @@ def in_order(
     """`work` of each item. The executor already has `work`.
 
     `died` gives the result of an item that kills every worker that tries it. An item for which
-    `stays_here` holds is worked on by the calling thread, when its turn comes.
+    `stays_here` holds is worked on by the calling thread, when its turn comes. An item that
+    is large says so in `nbytes`.
     """
     tasks: deque[tuple[list[Any], Callable[[], Done]]] = deque()
-    items, count = iter(items), 1
+    items, count, held_bytes = iter(items), 1, 0
     while True:
-        limit = TASKS_PER_WORKER * executor.size()
-        while len(tasks) < limit and (taken := list(itertools.islice(items, count))):
+        while _has_room(len(tasks), held_bytes, executor.size()) and (taken := _take(items, count)):
+            held_bytes += sum(map(_bytes_in, taken))
             for stays, group in itertools.groupby(taken, stays_here):
                 some = list(group)
                 tasks.append(
@@ -111,6 +135,7 @@ def in_order(
         if not tasks:
             return
         some, wait = tasks.popleft()
+        held_bytes -= sum(map(_bytes_in, some))
         try:
             done = wait()
         except WorkerDiedError:

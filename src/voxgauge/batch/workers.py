@@ -1,14 +1,15 @@
 """Chooses where a batch runs: here, in worker processes, or on a cluster."""
 
 import itertools
-from collections.abc import Callable, Generator, Iterable, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing
 from numbers import Integral
 from typing import Any, TypeVar
 
 from voxgauge.batch.cores import all_cores
-from voxgauge.batch.job import Job
-from voxgauge.batch.outcome import Outcome
+from voxgauge.batch.job import FoundCall, Job, Share, words_for
+from voxgauge.batch.outcome import Failure, Outcome
+from voxgauge.batch.pairs import Input, files_of
 from voxgauge.batch.tasks import Executor, Work, in_order
 from voxgauge.errors import UsageError, extra
 from voxgauge.tables.writing import is_descriptor
@@ -16,48 +17,62 @@ from voxgauge.tables.writing import is_descriptor
 T = TypeVar("T")
 
 
+def check_jobs(jobs: int | None) -> int:
+    if jobs is not None and not (isinstance(jobs, Integral) and jobs >= 1):
+        raise UsageError(f"jobs is {jobs!r}; give 1 or more, or None for all cores")
+    return jobs or all_cores()
+
+
+def _is_only_open_here(share: Share) -> bool:
+    return not isinstance(share, FoundCall | Failure) and any(map(is_descriptor, files_of(share)))
+
+
 class _Shaped:
     def __init__(self, job: Job, shape: Callable[[Outcome], Any]) -> None:
         self._job, self._shape = job, shape
 
-    def __call__(self, file: str) -> Any:
-        try:
-            return self._shape(self._job(file))
-        except Exception as error:  # One file must never end a batch, nor every resume of it.
-            return self._shape(self._job.fail(file, f"unexpected {type(error).__name__}: {error}"))
+    def each(self, share: Share) -> Iterator[Any]:
+        for outcome in self._job(share):
+            try:
+                shaped = self._shape(outcome)
+            except Exception as error:  # A result that cannot be written must not end the batch.
+                shaped = self._shape(Failure(outcome.file, words_for(error), outcome.fingerprint))
+            yield shaped
 
-    def failed(self, file: str) -> Any:
-        return self._shape(self._job.fail(file, "each worker that tried to read it died"))
+    def __call__(self, share: Share) -> list[Any]:
+        return list(self.each(share))
+
+    def died(self, share: Share) -> list[Any]:
+        return [self._shape(self._job.fail(share, "each worker that tried to read it died"))]
 
 
 class Workers:
     """Where a batch runs: on `jobs` cores here, all by default, or on a Dask cluster."""
 
     def __init__(self, jobs: int | None = None, scheduler: str | None = None) -> None:
-        if jobs is not None and not (isinstance(jobs, Integral) and jobs >= 1):
-            raise UsageError(f"jobs is {jobs!r}; give 1 or more, or None for all cores")
-        self._jobs, self._scheduler = jobs or all_cores(), scheduler
+        self._jobs, self._scheduler = check_jobs(jobs), scheduler
 
-    def _executor(self, work: Work, first_files: Sequence[str]) -> Executor | None:
+    def _executor(self, work: Work, has_several: bool) -> Executor | None:
         if self._scheduler is not None:
             with extra("cluster", "a cluster"):
                 from voxgauge.batch.cluster import Cluster
             return Cluster(work, self._scheduler)
-        if len(first_files) < 2:
+        if not has_several:
             return None
         from voxgauge.batch.processes import Processes
 
         return Processes(work, self._jobs)
 
     def run(
-        self, job: Job, files: Iterable[str], shape: Callable[[Outcome], T]
+        self, job: Job, inputs: Iterable[Input], shape: Callable[[Outcome], T]
     ) -> Generator[T, None, None]:
-        """`shape` of each file's outcome. It runs in the worker, so only its result is sent."""
-        work, files = _Shaped(job, shape), iter(files)
-        first_files = list(itertools.islice(files, 2 if self._jobs > 1 else 1))
-        files = itertools.chain(first_files, files)
-        if executor := self._executor(work, first_files):
+        """`shape` of each outcome. It runs in the worker, so only its result is sent."""
+        work, flatten = _Shaped(job, shape), itertools.chain.from_iterable
+        shares: Iterator[Share] = flatten(map(job.shares, inputs))
+        first = list(itertools.islice(shares, 2 if self._jobs > 1 else 1))
+        shares = itertools.chain(first, shares)
+        if executor := self._executor(work, len(first) > 1):
             with closing(executor):
-                yield from in_order(executor, work, files, work.failed, is_descriptor)
+                yield from flatten(in_order(executor, work, shares, work.died, _is_only_open_here))
         else:
-            yield from map(work, files)
+            yield from flatten(map(work.each, shares))

@@ -12,7 +12,7 @@ from voxgauge.batch.outcome import Failure, Outcome
 from voxgauge.batch.workers import Workers
 from voxgauge.cli import inputs, options
 from voxgauge.errors import UsageError
-from voxgauge.scoring import Options
+from voxgauge.options import Options
 from voxgauge.tables.rows import as_text, csv_line
 from voxgauge.tables.writing import replacing
 
@@ -84,9 +84,9 @@ def features(
     names, workers = _core.feature_names(), Workers(jobs, scheduler)
     if output and suffix == ".npz":
         rows: list[list[Any]] = []
-        batch.run(workers, batch.files, _rows, rows.extend)
+        batch.run(workers, batch.inputs, _rows, rows.extend)
         _write_npz(rows, names, output)
     else:
         with options.writer(output, csv_line([*LEADING, *names]).encode()) as write:
-            batch.run(workers, batch.files, _csv_lines, write)
+            batch.run(workers, batch.inputs, _csv_lines, write)
     batch.finish()

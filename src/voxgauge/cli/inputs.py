@@ -15,26 +15,35 @@ from typing import TypeVar
 
 import click
 
+from voxgauge.batch.fingerprint import Fingerprint
 from voxgauge.batch.inputs import distinct, expand, read_list
 from voxgauge.batch.job import Job
+from voxgauge.batch.marks import CallMarks
 from voxgauge.batch.outcome import Outcome
-from voxgauge.batch.tally import Marks, Tally, counted
+from voxgauge.batch.pairs import Input, Legs, Pairing, files_of
+from voxgauge.batch.tally import Tally, counted
 from voxgauge.batch.workers import Workers
 from voxgauge.errors import UsageError
-from voxgauge.scoring import Options
+from voxgauge.options import Options
 from voxgauge.tables.formats import FORMATS, JSON_START
 from voxgauge.tables.rows import printable
 from voxgauge.tables.writing import check_not_read, names_of
 
+ALERTED = 3  # The exit status.
 KINDS_NAMED = 5
 # How the tables of `score` and `features` begin, in this version and in earlier ones.
-OUTPUT_STARTS = (b"file,channel,status,", JSON_START, FORMATS["table"].header()[:18])
+OUTPUT_STARTS = (b"file,channel,status,", JSON_START, FORMATS["table"].header()[:18], b"PAR1")
 
 T = TypeVar("T")
 
 
-def _marked(shape: Callable[[Outcome], T], outcome: Outcome) -> tuple[T, Marks]:
-    return shape(outcome), [(r.status, r.mos) for r in outcome.channels or [outcome]]
+def _marked(shape: Callable[[Outcome], T], outcome: Outcome) -> tuple[T, CallMarks]:
+    ends_file = Fingerprint.parse(outcome.fingerprint).ends_file
+    return shape(outcome), CallMarks.of(outcome, outcome.file, ends_file)
+
+
+def show_alerts(alerts: Sequence[str]) -> None:
+    click.echo("".join(f"Alert: {alert}\n" for alert in alerts), err=True, nl=False)
 
 
 @contextmanager
@@ -55,22 +64,22 @@ def _interruptions() -> Iterator[list[int]]:
 
 @contextmanager
 def _progress(
-    write: Callable[[T], object], done: int, total: int, to_stdout: bool
+    write: Callable[[T], object], tally: Tally, total: int, to_stdout: bool
 ) -> Iterator[Callable[[T], object]]:
-    """`write`, made to move a bar if standard error is a terminal."""
+    """`write`, made to move a bar to the tally's count if standard error is a terminal."""
     if total < 2 or not sys.stderr.isatty():
         yield write
         return
     from tqdm import tqdm
 
     shares_terminal = to_stdout and sys.stdout.isatty()
-    with tqdm(initial=done, total=total, unit="file", leave=False, smoothing=0.05) as bar:
+    with tqdm(initial=tally.files, total=total, unit="file", leave=False, smoothing=0.05) as bar:
 
         def write_and_count(item: T) -> None:
             if shares_terminal:
                 bar.clear()
             write(item)
-            if not bar.update() and shares_terminal:
+            if not bar.update(tally.files - bar.n) and shares_terminal:
                 bar.refresh()
 
         yield write_and_count
@@ -97,6 +106,8 @@ class Batch:
         lists: Sequence[str],
         output: Path | None,
         options: Options,
+        pairing: Pairing | None = None,
+        tally: Tally | None = None,
         may_be_empty: bool = False,
     ) -> None:
         if not paths and not lists:
@@ -106,41 +117,63 @@ class Batch:
         passed_over: list[str] = []
         found = list(expand(given, passed_over.append, may_be_empty))
         own = [str(output), *_own_names(output, found)] if output else []
-        self.files = distinct(found, without=own)
-        if not self.files and not may_be_empty:
+        files = distinct(found, without=own)
+        if not files and not may_be_empty:
             raise UsageError(f"there are no files to score in {', '.join((*paths, *lists))}")
+        self.inputs: Sequence[Input] = list(pairing.join(files)) if pairing else files
+        if pairing and output:  # A leg's partner is read even if it was not among the files.
+            check_not_read(output, itertools.chain.from_iterable(map(files_of, self.inputs)))
         skipped = distinct(passed_over, without=[*found, *own]) if passed_over else []
         self._passed_over = Counter(os.path.splitext(file)[1].lower() for file in skipped)
-        self.job, self.tally = Job(options), Tally()
+        self.job, self.tally = Job(options, pairing), tally or Tally()
+        self.noun = "recording" if pairing else "file"
 
     def run(
         self,
         workers: Workers,
-        files: Sequence[str],
+        inputs: Sequence[Input],
         shape: Callable[[Outcome], T],
         write: Callable[[T], object],
+        end_file: Callable[[], object] | None = None,
     ) -> None:
-        """Writes `shape` of each file's outcome, in order."""
+        """Writes `shape` of each outcome, in order. `end_file` is called after a file's last."""
         with (
             _interruptions() as heard,
-            _progress(write, self.tally.files, len(self.files), not self._output) as write,
-            closing(workers.run(self.job, files, partial(_marked, shape))) as results,
+            _progress(write, self.tally, len(self.inputs), not self._output) as write,
+            closing(workers.run(self.job, inputs, partial(_marked, shape))) as results,
         ):
             for shaped, marks in results:
                 if heard:
                     raise KeyboardInterrupt
-                write(shaped)
                 self.tally.add(marks)
+                write(shaped)
+                if end_file and marks.ends_file:
+                    end_file()
 
-    def finish(self, *remarks: str) -> None:
-        took = f"took {time.monotonic() - self._start:.1f} s"
+    def _remarks(self) -> Iterator[str]:
+        if lone := sum(isinstance(given, Legs) and len(given.files) == 1 for given in self.inputs):
+            yield f"{counted(lone, 'leg')} without a partner"
+        if self.noun != "file" and (others := sum(isinstance(i, str) for i in self.inputs)):
+            yield f"{counted(others, 'file')} with neither suffix"
         if self._passed_over:
             kinds = [suffix or "no extension" for suffix, _ in self._passed_over.most_common()]
             named = ", ".join(kinds[:KINDS_NAMED] + ["..."] * (len(kinds) > KINDS_NAMED))
             files = counted(self._passed_over.total(), "other file")
-            remarks = (*remarks, printable(f"passed over {files} ({named})"))
-        click.echo("; ".join([str(self.tally), *remarks, took]), err=True)
-        if failures := self.tally.statuses["error"]:
-            raise click.ClickException(
-                f"{failures} of {len(self.files)} files could not be read; see their rows"
+            yield printable(f"passed over {files} ({named})")
+        if alerts := self.tally.alerts:
+            yield counted(len(alerts), "alert")
+        yield f"took {time.monotonic() - self._start:.1f} s"
+
+    def finish(self, *remarks: str) -> None:
+        """Prints the alerts and the summary, and ends with the status that they call for."""
+        show_alerts(self.tally.alerts)
+        click.echo("; ".join([self.tally.summary(self.noun), *remarks, *self._remarks()]), err=True)
+        if failures := self.tally.failed_files:
+            error = click.ClickException(
+                f"{failures} of {len(self.inputs)} {self.noun}s could not be read; see their rows"
             )
+            if not self.tally.alerts:  # One bad file must not hide every alert from a script.
+                raise error
+            error.show()
+        if self.tally.alerts:
+            raise click.exceptions.Exit(ALERTED)

@@ -43,9 +43,14 @@ class _Printer(Watcher):
         self._send(whole_rows(result, **self._shared))
 
 
-def score_pipe(options: Options, form: Format, write: Callable[[bytes], object]) -> None:
+def score_pipe(
+    options: Options,
+    form: Format,
+    write: Callable[[bytes], object],
+    judge: Callable[[Result], object] = lambda _: None,
+) -> None:
     """Writes each finding and long event as it begins, each window and event as it ends, and each
-    channel's result when the audio does."""
+    channel's result when the audio does. `judge` is then given that result."""
     if sys.stdin.isatty():
         raise UsageError("- reads audio from a pipe, but standard input is a terminal")
     printer = _Printer(options, form, write)
@@ -54,7 +59,9 @@ def score_pipe(options: Options, form: Format, write: Callable[[bytes], object])
         try:
             for result in feeder.feed(pieces):
                 printer.on_result(result)
+                judge(result)
         except KeyboardInterrupt:  # It is how a source with no end is ended.
             for result in feeder.stop():
                 printer.on_result(result)
+                judge(result)
             raise

@@ -17,16 +17,24 @@ def _table_header(names: list[str]) -> str:
     return _table_cells("MOS", "90% interval", "main cause", "scale", "status", "channel", last)
 
 
+def _subject(row: Row) -> str:
+    """What a row is of: its file, its call, and in detail its part of that."""
+    words = [] if row.file == "-" else [row.file]
+    if row.call and not row.file.startswith(row.call):  # Paired legs have it in their names.
+        words.append(f"call {row.call}")
+    if isinstance(row, LiveRow) and row.status is None:
+        until = "s and going on" if row.span == "start" else f"to {row.end_s:.2f} s"
+        words.append(f"{row.event or row.findings} {row.start_s:.2f} {until}")
+    elif isinstance(row, LiveRow) and row.status != "error":
+        words.append(f"{row.span} {row.start_s:.1f} to {row.end_s:.1f} s")
+    return ", ".join(words)
+
+
 def _table_line(row: Row) -> str:
-    what = row.file
-    if isinstance(row, LiveRow):
-        if name := row.event or (row.status is None and row.findings):
-            until = "and going on" if row.span == "start" else f"to {row.end_s:.2f} s"
-            what = f"{name} {row.start_s:.2f}{' s' * (row.span == 'start')} {until}"
-            return _table_cells(
-                "", "", "", "", "", "-" if row.channel is None else row.channel, what
-            )
-        what = f"{row.span} {row.start_s:.1f} to {row.end_s:.1f} s"
+    what = _subject(row)
+    if row.status is None:
+        channel = "-" if row.channel is None else row.channel
+        return _table_cells("", "", "", "", "", channel, printable(what))
     return _table_cells(
         "-" if row.mos is None else f"{row.mos:.2f}",
         "-" if row.mos_low is None else f"{row.mos_low:.1f} to {row.mos_high:.1f}",

@@ -1,7 +1,8 @@
-"""Results as rows, one for each file and channel, with cells that are safe to show."""
+"""Results as rows, one for each recording and channel, with cells that are safe to show."""
 
 import csv
 import io
+import re
 from collections.abc import Iterable, Iterator
 from types import SimpleNamespace
 from typing import Any, ClassVar
@@ -16,6 +17,11 @@ EVENT_TIME_COLUMNS: dict[EventKind, str] = {kind: f"events_{kind}_s" for kind in
 # The measures of format 1. Its columns keep their places, and all later ones come after them.
 _FIRST_MEASURES = 7
 _MEASURE_COLUMNS = [(name, float if entry.decimals else int) for name, entry in MEASURES.items()]
+MOS_DECIMALS = 3
+_FORMULA_STARTS = ("=", "+", "-", "@")
+# Some spreadsheets also start a cell at a semicolon or a tab that is not quoted. Messages are
+# joined by a semicolon and a space, and a word after those is no formula.
+_INNER_FORMULA = re.compile(r";(?! \w)|\t")
 _TURN_COLUMNS = ("talk_over_s", "silence_s", "response_s")
 _PACKET_COLUMNS = ("packets", "packets_lost", "packets_late")
 _NETWORK_DECIMALS = {"jitter_ms": 2, "burst_ratio": 2, "emodel_mos": 2}
@@ -51,6 +57,7 @@ class Row(SimpleNamespace):
         **dict.fromkeys(("ssrc", "codec"), str),
         **dict.fromkeys(_PACKET_COLUMNS, int),
         **dict.fromkeys(_NETWORK_DECIMALS, float),
+        **dict.fromkeys(("caller", "callee"), str),
     }
 
     def __init__(self, **cells: Any) -> None:
@@ -61,8 +68,8 @@ class Row(SimpleNamespace):
 
 
 class LiveRow(Row):
-    """Of audio on a pipe. `span` is "window", "event", "finding", "whole", or "start" for a finding
-    or a long event that has begun. Only windows and the whole have a status."""
+    """Of a pipe, or with `--detail`. `span` is "window", "event", "finding", "whole", or "start"
+    for a finding or a long event that has begun. Only windows and the whole have a status."""
 
     COLUMNS = Row.COLUMNS | {"span": str, "start_s": float, "end_s": float, "event": str}
 
@@ -79,7 +86,7 @@ def _score_cells(part: Result | Window) -> dict[str, Any]:
     cells: dict[str, Any] = {
         "channel": part.channel,
         "status": part.status,
-        "mos": _rounded(part.mos, 3),
+        "mos": _rounded(part.mos, MOS_DECIMALS),
         "mos_low": _rounded(part.interval and part.interval[0], 3),
         "mos_high": _rounded(part.interval and part.interval[1], 3),
         "cause": part.cause,
@@ -111,7 +118,7 @@ def _cells(r: Result) -> dict[str, Any]:
         cells["worst_end_s"] = round(r.worst.end_s, 3)
         cells["worst_mos"] = round(r.worst.mos, 3)
     if r.call:
-        cells["call"] = r.call.id
+        cells |= {"call": r.call.id, "caller": r.call.caller, "callee": r.call.callee}
         cells |= {name: _rounded(getattr(r.call, name), 2) for name in _TURN_COLUMNS}
     if network := r.network:
         cells |= {"ssrc": f"0x{network.ssrc:08X}", "codec": network.codec}
@@ -125,11 +132,18 @@ def as_text(name: str) -> str:
     return name.encode(errors="surrogateescape").decode(errors="backslashreplace")
 
 
+def _file_cells(outcome: Outcome, channel: int | None = None) -> dict[str, Any]:
+    file = outcome.legs[channel or 0] if outcome.legs else outcome.file
+    return {"file": as_text(file), "fingerprint": outcome.fingerprint}
+
+
 def rows_of(outcome: Outcome) -> list[Row]:
-    shared: dict[str, Any] = {"file": as_text(outcome.file), "fingerprint": outcome.fingerprint}
     if isinstance(outcome, Failure):
-        return [Row(**shared, status=outcome.status, message=outcome.message)]
-    return [Row(**shared, **_cells(r), channels=len(outcome.channels)) for r in outcome.channels]
+        return [Row(**_file_cells(outcome), status=outcome.status, message=outcome.message)]
+    return [
+        Row(**_file_cells(outcome, r.channel), **_cells(r), channels=len(outcome.channels))
+        for r in outcome.channels
+    ]
 
 
 def _times(part: Window | Event | Finding) -> dict[str, Any]:
@@ -169,22 +183,46 @@ def whole_rows(result: Result, **shared: Any) -> Iterator[LiveRow]:
         yield LiveRow(**cells, span="whole", start_s=0.0, end_s=cells["duration_s"])
 
 
+def detail_rows_of(outcome: Outcome) -> list[LiveRow]:
+    """As a pipe gives them, but for those that only tell of a start."""
+    if isinstance(outcome, Failure):
+        return [LiveRow(**vars(row), span="whole") for row in rows_of(outcome)]
+    shared: dict[str, Any] = {
+        "scale": outcome.scale,
+        "model": outcome.model,
+        "channels": len(outcome.channels),
+        "call": outcome.call.id if outcome.call else None,
+    }
+    windows = [window for party in outcome.channels for window in party.windows]
+    windows.sort(key=lambda window: window.start_s)
+    rows = [row for window in windows for row in window_rows(window, **shared)]
+    rows += whole_rows(outcome, **shared)
+    for row in rows:
+        vars(row).update(_file_cells(outcome, row.channel))
+    return rows
+
+
 def printable(text: str) -> str:
     """With control characters escaped, so that a file's name cannot drive a terminal."""
     return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
 
 
+def _is_formula(text: str) -> bool:
+    """Whether a spreadsheet might run it."""
+    return text.startswith(_FORMULA_STARTS) or text[:1].isspace()
+
+
 def csv_line(cells: Iterable[Any]) -> str:
     """The first cell may be a file's name."""
-    file, *rest = cells
-    # A spreadsheet would run such a name as a formula. After "./" it is the same path, as text.
-    if file != "-" and (file.startswith(("=", "+", "-", "@")) or file[:1].isspace()):
-        file = "./" + file
-    # Some would also start a cell, and so a formula, at a semicolon or a tab that is not quoted.
-    quote = ";" in file or "\t" in file
+    safe, must_quote = list(cells), False
+    for place, cell in enumerate(safe):
+        if cell and isinstance(cell, str):
+            # After "./" a name is the same path. Other text, such as a call's id, gets a quote.
+            if cell != "-" and _is_formula(cell):
+                safe[place] = ("'" if place else "./") + cell
+            must_quote = must_quote or bool(_INNER_FORMULA.search(cell))
     line = io.StringIO()
     # The csv module quotes a carriage return only if it is part of the line terminator.
-    csv.writer(
-        line, lineterminator="\r\n", quoting=csv.QUOTE_NONNUMERIC if quote else csv.QUOTE_MINIMAL
-    ).writerow([file, *rest])
+    quoting: Any = csv.QUOTE_NONNUMERIC if must_quote else csv.QUOTE_MINIMAL
+    csv.writer(line, lineterminator="\r\n", quoting=quoting).writerow(safe)
     return line.getvalue()
