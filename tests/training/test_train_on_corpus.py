@@ -87,6 +87,16 @@ def test_ctrl_c_leaves_an_earlier_model_whole(cli, corpus, tmp_path, monkeypatch
     assert [path.read_bytes() for path in tmp_path.iterdir()] == [b"old"]
 
 
+def test_a_corpus_keeps_its_audio_on_the_disk(corpus, tmp_path):
+    shutil.copytree(corpus, tmp_path / "c")
+    examples = Corpora([tmp_path / "c"], clips=2).examples()
+    window = examples[0].recording(slice(100, 600))
+    assert len(window.samples) == 5 * window.rate_hz
+    shutil.rmtree(tmp_path / "c/clips")
+    with pytest.raises(voxgauge.AudioError):
+        window.signal()
+
+
 def test_a_folder_that_is_no_corpus_is_refused(cli, tmp_path):
     assert "voxgauge simulate" in cli("train", tmp_path, "-o", tmp_path / "m.vgm").stderr
 
