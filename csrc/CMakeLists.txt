@@ -19,8 +19,8 @@ endfunction()
 voxgauge_embeds_models(inspection/screen.cpp)
 
 # Compiles the kernels for one instruction set; the remaining arguments are its compiler flags.
-function(voxgauge_add_kernels name)
-  add_library(voxgauge_${name} OBJECT simd/kernels.cpp)
+function(voxgauge_add_kernels name source)
+  add_library(voxgauge_${name} OBJECT ${source})
   target_include_directories(voxgauge_${name} PRIVATE .)
   target_include_directories(voxgauge_${name} SYSTEM PRIVATE "${XSIMD_INCLUDE_DIR}" "${pocketfft_dir}")
   target_compile_definitions(voxgauge_${name} PRIVATE
@@ -33,10 +33,13 @@ function(voxgauge_add_kernels name)
   set(voxgauge_objects ${voxgauge_objects} $<TARGET_OBJECTS:voxgauge_${name}> PARENT_SCOPE)
 endfunction()
 
-voxgauge_add_kernels(baseline)  # SSE2 on x86-64, NEON on 64-bit Arm
+voxgauge_add_kernels(baseline simd/kernels.cpp)  # SSE2 on x86-64, NEON on 64-bit Arm
 if(VOXGAUGE_WIDE_KERNELS AND CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
-  voxgauge_add_kernels(avx2 -mavx2 -mfma)
-  voxgauge_add_kernels(avx512 -mavx512f -mavx512cd -mavx512dq -mavx512bw -mavx512vl -mfma)
+  voxgauge_add_kernels(avx2 simd/kernels.cpp -mavx2 -mfma)
+  set(avx512 -mavx512f -mavx512cd -mavx512dq -mavx512bw -mavx512vl -mfma)
+  voxgauge_add_kernels(avx512 simd/kernels.cpp ${avx512})
+  # Most AVX-512 processors can also multiply and add 16-bit pairs in one instruction.
+  voxgauge_add_kernels(avx512_vnni simd/kernels_vnni.cpp ${avx512} -mavx512vnni)
   target_compile_definitions(voxgauge_core PRIVATE VOXGAUGE_X86)
 endif()
 

@@ -17,9 +17,11 @@ int analysis_rate_for(int rate_hz) {
   return rate_hz == dsp::kTelephoneRateHz ? rate_hz : dsp::kWideRateHz;
 }
 
-Scratch<float> at_analysis_rate(std::span<const float> signal, int rate_hz) {
-  if (rate_hz == analysis_rate_for(rate_hz)) return {signal.begin(), signal.end()};
-  return (*dsp::ResamplingFilter::shared(rate_hz, dsp::kWideRateHz))(signal);
+// The signal itself, or a resampled copy in `room`.
+std::span<const float> at_analysis_rate(std::span<const float> signal, int rate_hz,
+                                        Scratch<float>& room) {
+  if (rate_hz == analysis_rate_for(rate_hz)) return signal;
+  return room = (*dsp::ResamplingFilter::shared(rate_hz, dsp::kWideRateHz))(signal);
 }
 
 // Gives `hear` a signal in pieces, as far as a batch of steps will need it.
@@ -44,7 +46,8 @@ class Feeder {
 template <class Work>
 void level_all(std::span<const float> signal, int rate_hz, int count, Work work, float gain = 1) {
   const py::gil_scoped_release released;
-  const Scratch<float> audio = at_analysis_rate(signal, rate_hz);
+  Scratch<float> resampled;
+  const auto audio = at_analysis_rate(signal, rate_hz, resampled);
   const scratch::Scope scope;
   steps::Leveller leveller(analysis_rate_for(rate_hz), gain);
   for (int first = 0; first < count; first += kBatch) {
@@ -115,7 +118,8 @@ py::array_t<float> analyse_steps(const Array<float>& signal, int rate_hz, const 
                                  int batch) {
   if (batch < 1) throw py::value_error("expected a batch of one step or more");
   std::vector<Step> all = without_gil([&, x = view(signal)] {
-    const Scratch<float> audio = at_analysis_rate(x, rate_hz);
+    Scratch<float> resampled;
+    const auto audio = at_analysis_rate(x, rate_hz, resampled);
     StepAnalyser analyser(rate_hz, analysis_rate_for(rate_hz), model ? model->trunk() : nullptr);
     Feeder feeder(x, rate_hz);
     std::vector<Step> steps;

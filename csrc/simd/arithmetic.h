@@ -19,7 +19,7 @@ struct Arithmetic<float> {
   static Weights weights(const float* p) { return load(p); }
   static Vector spread(const float* x) { return Vector(*x); }
   static Sums multiply_add(Vector x, Weights w, Sums sums) { return xsimd::fma(x, w, sums); }
-  static Vector finish(Sums sums, float, const float*) { return sums; }
+  static Vector finish(Sums sums, Vector, Vector) { return sums; }
 };
 
 // Sums are exact, so every instruction set gives the same ones. xsimd has no widening product.
@@ -34,8 +34,8 @@ struct Arithmetic<Fixed> {
     std::memcpy(&pair, x, sizeof pair);
     return Sums(pair);
   }
-  static Vector finish(Sums sums, float gain, const float* bias) {
-    return xsimd::fma(xsimd::to_float(sums), Vector(gain), load(bias));
+  static Vector finish(Sums sums, Vector gain, Vector bias) {
+    return xsimd::fma(xsimd::to_float(sums), gain, bias);
   }
 
 #if XSIMD_WITH_NEON
@@ -51,7 +51,11 @@ struct Arithmetic<Fixed> {
     return xsimd::bitwise_cast<std::int32_t>(xsimd::batch<Fixed>::load_unaligned(p));
   }
   static Sums multiply_add(Sums x, Weights w, Sums sums) {
-#if XSIMD_WITH_AVX512BW
+#if defined(__AVX512VNNI__)
+    // With the intrinsic, GCC 12 copies every sum in and out of another register at each step.
+    asm("vpdpwssd %2, %1, %0" : "+v"(sums.data) : "v"(x.data), "v"(w.data));
+    return sums;
+#elif XSIMD_WITH_AVX512BW
     return sums + Sums(_mm512_madd_epi16(x, w));
 #elif XSIMD_WITH_AVX2
     return sums + Sums(_mm256_madd_epi16(x, w));
@@ -79,23 +83,44 @@ inline Vector activations(const Fixed* p) {
 
 inline void store(Vector v, float* p) { v.store_unaligned(p); }
 
+// `v` is already in units of 1 / kFixedOne.
 inline void store(Vector v, Fixed* p) {
-  const auto whole =
-      xsimd::nearbyint_as_int(xsimd::clip(v * kFixedOne, Vector(-32767.f), Vector(32767.f)));
+#if XSIMD_WITH_AVX512BW
+  // What does not fit in 32 bits becomes the lowest integer, so the top needs a limit of its own.
+  const __m512i whole = _mm512_cvtps_epi32(xsimd::min(v, Vector(32767.f)));
+  _mm256_storeu_si256(reinterpret_cast<__m256i*>(p), _mm512_cvtsepi32_epi16(whole));
+#elif XSIMD_WITH_AVX2
+  const __m256i whole = _mm256_cvtps_epi32(xsimd::min(v, Vector(32767.f)));
+  _mm_storeu_si128(
+      reinterpret_cast<__m128i*>(p),
+      _mm_packs_epi32(_mm256_castsi256_si128(whole), _mm256_extracti128_si256(whole, 1)));
+#else
+  const auto whole = xsimd::nearbyint_as_int(xsimd::clip(v, Vector(-32768.f), Vector(32767.f)));
   const Narrow narrow = __builtin_convertvector(Wide(whole.data), Narrow);
   std::memcpy(p, &narrow, sizeof narrow);
+#endif
 }
 
-void to_fixed(const float* x, std::size_t size, Fixed* y) {
-  for (std::size_t i = 0; i < size; i += kLanes) store(load(x + i), y + i);
+// What a value of one is stored as.
+template <class Value>
+inline constexpr float kUnit = std::is_same_v<Value, Fixed> ? kFixedOne : 1;
+
+inline void to_fixed(const float* x, std::size_t size, Fixed* y) {
+  for (std::size_t i = 0; i < size; i += kLanes) store(load(x + i) * kFixedOne, y + i);
 }
 
-// Written so that compilers find the processor's instruction for a rounded mean.
-void smooth(const Fixed* x, std::ptrdiff_t lag, std::size_t size, Fixed* __restrict y) {
-  const auto mean = [](std::uint16_t a, std::uint16_t b) {
-    return std::uint16_t((a + b + 1) >> 1);
+inline void smooth(const Fixed* x, std::ptrdiff_t lag, std::size_t size, Fixed* y) {
+  using Halves = xsimd::batch<std::uint16_t>;
+  const auto at = [=](std::size_t n) {
+    return Halves::load_unaligned(reinterpret_cast<const std::uint16_t*>(x + n));
   };
-  for (std::size_t n = 0; n < size; ++n) y[n] = mean(mean(x[n], x[n + 2 * lag]), x[n + lag]);
+  std::size_t n = 0;
+  for (; n + Halves::size <= size; n += Halves::size) {
+    xsimd::avgr(xsimd::avgr(at(n), at(n + 2 * lag)), at(n + lag))
+        .store_unaligned(reinterpret_cast<std::uint16_t*>(y + n));
+  }
+  const auto mean = [](std::uint16_t a, std::uint16_t b) { return (a + b + 1) / 2; };
+  for (; n < size; ++n) y[n] = mean(mean(x[n], x[n + 2 * lag]), x[n + lag]);
 }
 
 }  // namespace

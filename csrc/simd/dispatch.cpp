@@ -6,9 +6,21 @@
 
 namespace voxgauge::simd {
 
-extern const Kernels baseline, avx2, avx512;
+extern const Kernels baseline, avx2, avx512, avx512_vnni;
 
 namespace {
+
+#ifdef VOXGAUGE_X86
+// VNNI gives the very same sums, so it is not an instruction set of its own.
+Kernels avx512_for_this_processor() {
+  Kernels set = avx512;
+  if (__builtin_cpu_supports("avx512vnni")) {
+    set.convolve_fixed = avx512_vnni.convolve_fixed;
+    set.convolve_from_fixed = avx512_vnni.convolve_from_fixed;
+  }
+  return set;
+}
+#endif
 
 std::vector<const Kernels*> supported() {
   std::vector<const Kernels*> sets{&baseline};
@@ -17,7 +29,8 @@ std::vector<const Kernels*> supported() {
   if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512cd") &&
       __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512bw") &&
       __builtin_cpu_supports("avx512vl")) {
-    sets.push_back(&avx512);
+    static const Kernels best = avx512_for_this_processor();
+    sets.push_back(&best);
   }
 #endif
   return sets;

@@ -9,7 +9,7 @@ namespace {
 using Words = xsimd::batch<std::int32_t>;
 
 // ln(x) for x >= 1, in units of 1 / kFixedOne. A cubic in the mantissa is right to a quarter unit.
-inline Words fixed_logarithm(Vector x) {
+[[gnu::always_inline]] inline Words fixed_logarithm(Vector x) {
   constexpr float kOctave = 0.69314718f * kFixedOne;
   const Words bits = xsimd::bitwise_cast<std::int32_t>(x);
   const Vector octaves = xsimd::to_float((bits >> 23) - 127);

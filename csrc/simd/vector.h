@@ -18,8 +18,8 @@ static_assert(kMaxLanes % kLanes == 0);
 inline Vector load(const float* p) { return Vector::load_unaligned(p); }
 
 // Out of line, since unrolled loops would each carry many copies of it.
-[[gnu::noinline]] Vector load_edge(const float* x, std::ptrdiff_t size, std::ptrdiff_t start,
-                                   float fill) {
+[[gnu::noinline, maybe_unused]] Vector load_edge(const float* x, std::ptrdiff_t size,
+                                                 std::ptrdiff_t start, float fill) {
   float lanes[kLanes];
   for (int i = 0; i < kLanes; ++i) {
     lanes[i] = start + i >= 0 && start + i < size ? x[start + i] : fill;

@@ -26,7 +26,7 @@ HighBandMeter::HighBandMeter(int rate_hz) : rate_hz_(rate_hz) {
   }
   if (edges.empty()) return;
   spectrogram_.emplace(dsp::Spectrogram::Settings{size, size, {size}, std::move(edges)});
-  frames_.reserve(kBatchFrames * size);
+  frames_.resize(kBatchFrames * size);
   powers_.resize(kRememberedSteps);
 }
 
@@ -35,26 +35,26 @@ void HighBandMeter::push(std::span<const float> samples) {
   const std::int64_t size = spectrogram_->settings().fft_size, first = received_;
   received_ += samples.size();
   while (true) {
-    const std::int64_t held = frames_.size();
-    const std::int64_t frame = measured_steps_ * kFramesPerStep + held / size;
-    const std::int64_t next = frame * rate_hz_ / kFramesPerS + held % size;
+    const std::int64_t frame = measured_steps_ * kFramesPerStep + held_ / size;
+    const std::int64_t next = frame * rate_hz_ / kFramesPerS + held_ % size;
     if (next >= received_) return;
-    const auto part = samples.subspan(next - first, std::min(size - held % size, received_ - next));
-    frames_.resize(held + part.size());
-    std::ranges::copy(part, frames_.begin() + held);
-    if (std::ssize(frames_) == kBatchFrames * size) measure();
+    const auto part =
+        samples.subspan(next - first, std::min(size - held_ % size, received_ - next));
+    std::ranges::copy(part, frames_.begin() + held_);
+    held_ += part.size();
+    if (held_ == kBatchFrames * size) measure();
   }
 }
 
 void HighBandMeter::finish() {
-  if (!frames_.empty()) measure();
+  if (held_ > 0) measure();
 }
 
 void HighBandMeter::measure() {
   const int bands = spectrogram_->bands();
   float densities[kBatchFrames][kHighBands];
-  spectrogram_->compute(frames_, kBatchFrames, densities[0], kHighBands);
-  frames_.clear();
+  spectrogram_->compute(std::span(frames_).first(held_), kBatchFrames, densities[0], kHighBands);
+  held_ = 0;
   for (int frame = 0; frame < kBatchFrames; frame += kFramesPerStep) {
     HighBand& powers = powers_[measured_steps_++ % kRememberedSteps] = {};
     for (int t = frame; t < frame + kFramesPerStep; ++t) {

@@ -28,6 +28,7 @@ class HighBandMeter {
   int rate_hz_;
   std::optional<dsp::Spectrogram> spectrogram_;  // Absent if the rate has no high band.
   HighBand shares_{};                            // Of the whole spectrum's width.
+  int held_ = 0;                                 // Samples in `frames_`.
   AlignedVector frames_;                         // Those not yet measured, end to end.
   std::vector<HighBand> powers_;
   std::int64_t received_ = 0, measured_steps_ = 0;
