@@ -54,11 +54,15 @@ void DropoutJudge::advance(const Recent& recent, float level, bool in_talk, cons
 // A gap that may never end needs plainer signs than one that has, or padding would be dead air.
 bool DropoutJudge::is_open_gap_a_fault() const {
   if (told_ != Gap::kNone) return told_ == Gap::kLost;
-  return is_blamed_ || (opened_in_talk_ && gaps_.open()->cut_loud_speech);
+  return is_blamed_ || (opened_in_talk_ && gaps_.open()->is_dead && gaps_.open()->cut_loud_speech);
 }
 
 bool DropoutJudge::is_mute(const Silence& silence) const {
-  if (!silence.is_dead && silence.length_ms() < kShortestShallowMs) return false;
+  if (!silence.is_flat && (!silence.cut_speech || silence.length_ms() < kShortestShallowMs))
+    return false;
+  // A prompt that a key press cuts short leaves the line's noise, and nobody takes up its word.
+  if (!silence.is_dead && silence.length_ms() > kLongestMuteMs && !silence.resumes_in_speech)
+    return false;
   // A crude voice detector clips weak sounds at every pause, which is suppression still.
   if (suppression_.is_used()) {
     return silence.cut_loud_speech || (silence.lead_ms() < kShortestHangoverMs &&
@@ -74,7 +78,7 @@ bool DropoutJudge::is_mute(const Silence& silence) const {
 
 void DropoutJudge::judge(const Silence& silence, const Outlet& outlet) {
   const bool is_long = silence.length_ms() > kLongestMuteMs;
-  bool is_fault = told_ == Gap::kLost || dead_air_.is_open();
+  bool is_fault = told_ == Gap::kLost;
   if (told_ == Gap::kNone && opened_in_talk_) {
     // Even a line that suppresses its pauses waits for its hangover first.
     const bool shut_too_soon =
@@ -84,7 +88,8 @@ void DropoutJudge::judge(const Silence& silence, const Outlet& outlet) {
   if (is_fault) {
     Episode mute(Notice::kMute);
     tell(silence, is_long ? dead_air_ : mute, outlet);
-  } else if (silence.is_dead && silence.length_ms() >= kLongestLostPacketsMs) {
+  } else if (silence.is_dead && (silence.is_flat || silence.length_ms() >= kLongestLostPacketsMs)) {
+    dead_air_.withdraw(outlet);
     suppression_.add_silent_pause(silence.lead_ms());
     const bool in_brief_pause =
         opened_in_talk_ && silence.lead_ms() < kBriefPauseMs && silence.speech_follows;

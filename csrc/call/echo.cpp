@@ -16,7 +16,7 @@ constexpr float kMemory = 0.99f;
 // How far the best lag must stand out from the rest, in their standard deviations. Suspected echo
 // is kept out of the score at once. Only confirmed echo is told.
 constexpr float kSuspected = 4.8f, kConfirmed = 7;
-constexpr int kSameLagFrames = 2;
+constexpr int kSameLagFrames = 4, kMostDelayMeasures = 500;
 // Less delay or less loss than this is one sound recorded on both channels.
 constexpr int kShortestDelayMs = 16;
 constexpr float kLeastLossDb = 4;
@@ -105,6 +105,7 @@ void EchoFinder::choose_lag(const Channel& carrier, const Channel& source) {
   }
   const bool is_new = lag_ < 0 || std::abs(lag - lag_) > kSameLagFrames;
   lag_ = lag;
+  measure_delay(best, is_new);
   // A path that moves, as when a jitter buffer adapts, keeps its loss.
   if (is_new && !is_confirmed_) {
     losses_ = {}, measures_ = 0, finding_ = Episode(Notice::kTalkerEcho);
@@ -161,14 +162,25 @@ bool EchoFinder::has_path() const {
          loss_db_ >= kLeastLossDb;
 }
 
-float EchoFinder::delay_ms() const { return lag_ * Onsets::kFrameMs; }
+// The best lag can be a pitch period off, so the delay is the centre of the peak, averaged over
+// time.
+void EchoFinder::measure_delay(int best, bool is_new) {
+  float weights = 0, sum = 0;
+  for (int i = std::max(0, best - kSameLagFrames); i <= std::min(kLags - 1, best + kSameLagFrames);
+       ++i) {
+    const float weight = std::max(0.f, correlation_[i]);
+    weights += weight, sum += weight * (kLags - 1 - i);
+  }
+  delay_measures_ = is_new ? 1 : std::min(delay_measures_ + 1, kMostDelayMeasures);
+  delay_ms_ += (sum / weights * Onsets::kFrameMs - delay_ms_) / delay_measures_;
+}
 
 EchoPath EchoFinder::path() const {
-  return is_confirmed_ && has_path() ? EchoPath{delay_ms(), loss_db_} : EchoPath{};
+  return is_confirmed_ && has_path() ? EchoPath{delay_ms_, loss_db_} : EchoPath{};
 }
 
 void EchoFinder::report(const Outlet& outlet, int least_measures) {
-  finding_.set_values(delay_ms(), loss_db_);
+  finding_.set_values(delay_ms_, loss_db_);
   if (path().loss_db <= kMostReportedLossDb && measures_ >= least_measures)
     finding_.announce(outlet);
 }

@@ -57,11 +57,13 @@ class EchoFinder {
   void mark(const Channel& carrier, const Channel& source, int offset);
   void report(const Outlet& outlet, int least_measures);
   bool has_path() const;
-  float delay_ms() const;
+  void measure_delay(int best, bool is_new);
 
   std::array<float, Onsets::kLags> correlation_{};  // The longest lag comes first.
   int correlated_steps_ = 0;
   int lag_ = -1;  // In frames.
+  float delay_ms_ = 0;
+  int delay_measures_ = 0;
   bool is_confirmed_ = false;
   float product_ = 0, carrier_energy_ = 0, source_energy_ = 0;  // Of the last moments, at `lag_`.
 

@@ -15,6 +15,7 @@ constexpr float kSpeechOverFloor = 2.5f, kLoudOverFloor = 6;
 // 10 ms to fall by 25 dB, and goes on falling. These are ratios across a gap's edge.
 constexpr float kCollapse = 0.08f, kSheerCollapse = 0.025f, kFilteredCollapse = 0.005f;
 constexpr float kCeilingOverRest = 3;
+constexpr float kFloorCreep = 1.0003f;  // A step. That is 4 dB a minute.
 
 template <class Ranges>
 float mean_of(const Ranges& ranges, std::int64_t first, int count) {
@@ -61,7 +62,9 @@ void GapFinder::advance(const Recent& recent, float level, Listener& listener) {
     }
     total += range, before = range, range = next;
   }
-  if (last_gap_end_ <= first && !open_ && total > 0) floor_.add(total * kFrame / kBlocksPerStep);
+  if (last_gap_end_ > first || open_ || recent.is_flat.at()) return;
+  floor_.add(total * kFrame / kBlocksPerStep);
+  lowest_floor_ = std::min(lowest_floor_ * kFloorCreep, *floor_);
 }
 
 float GapFinder::speech_range() const {
@@ -95,12 +98,13 @@ std::optional<Silence> GapFinder::opening_at(const Ranges& ranges, std::int64_t 
   // keeps dipping out of sight, and a flat stretch may hide as much as that step.
   const float hidden =
       floor < kSpeechOverFloor * quantum_ && quantum_ < kHighestGap * rms_ ? quantum_ : 0;
-  const bool is_under_floor = rest <= kDeadUnderFloor * floor ||
-                              (rest <= kNearlyDeadUnderFloor * floor && rest < kNearlyDead * rms_);
-  const bool is_dead = is_under_floor || rest < kDead * rms_ || rest <= hidden;
+  const bool is_under_floor =
+      rest <= kNearlyDeadUnderFloor * lowest_floor_ && rest <= kNearlyDead * rms_;
+  const bool is_deep = rest <= kDead * rms_ || rest <= hidden;
   float ceiling = std::max({kCeilingOverRest * rest, kFlat * rms_, hidden});
   if (is_under_floor)
-    ceiling = std::clamp(ceiling, kDeadUnderFloor * floor, std::max(floor / 2, hidden));
+    ceiling =
+        std::clamp(ceiling, kDeadUnderFloor * floor, std::max({floor / 2, kFlat * rms_, hidden}));
   if (ranges[start - 1] <= ceiling || bounds_of(ranges, start, kShortest).second > ceiling)
     return {};
 
@@ -110,12 +114,12 @@ std::optional<Silence> GapFinder::opening_at(const Ranges& ranges, std::int64_t 
   const float weak = std::max(kWeakSpeech * rms_, kSpeechOverFloor * floor);
   // A filter after the cut softens it, but speech cannot reach so dead a silence so soon.
   const bool is_sheer = (last > weak && first_inside < kSheerCollapse * last) ||
-                        (is_dead && nearby > weak && inside < kFilteredCollapse * nearby);
+                        (is_deep && nearby > weak && inside < kFilteredCollapse * nearby);
   // A click ends sheerly too, but is over at once, and rings down. A gap that keeps a background is
   // held to more, since a closure in a quiet room looks much like one.
-  const bool has_lasted = is_dead ? mean_of(ranges, start - kNearby, kFrame) > weak
+  const bool has_lasted = is_deep ? mean_of(ranges, start - kNearby, kFrame) > weak
                                   : bounds_of(ranges, start - kNearby, kNearby - 1).first > weak;
-  const bool has_settled = first_inside < (is_dead ? 3 : 1.8f) * inside;
+  const bool has_settled = first_inside < (is_deep ? 3 : 1.8f) * inside;
   const bool cut_speech = is_sheer && has_lasted && has_settled;
   const bool went_dead =
       is_under_floor && (inside < kCollapse * nearby || nearby < kLoudOverFloor * floor);
@@ -125,7 +129,8 @@ std::optional<Silence> GapFinder::opening_at(const Ranges& ranges, std::int64_t 
       .end = start + kShortest,
       .lead = std::max<std::int64_t>(0, start - last_speech_),
       .ceiling = ceiling,
-      .is_dead = is_dead,
+      .is_dead = is_under_floor,
+      .is_flat = is_deep,
       .cut_speech = cut_speech,
       .cut_loud_speech =
           cut_speech && nearby > std::max(kLoudSpeech * rms_, kLoudOverFloor * floor),

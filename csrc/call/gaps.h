@@ -14,6 +14,7 @@ struct Silence {
   std::int64_t lead;  // From the last speech to its start.
   float ceiling;      // The range that ends it.
   bool is_dead;       // It holds far less than the line's own noise.
+  bool is_flat;       // It holds next to nothing.
   bool cut_speech, cut_loud_speech;
   // These are known once it has ended.
   bool resumes_abruptly = false, resumes_in_speech = false, speech_follows = false;
@@ -56,8 +57,10 @@ class GapFinder {
   std::int64_t next_ = 0;  // The first block that has not been looked at.
   std::int64_t last_speech_ = kNever, last_gap_end_ = 0;
   int dead_blocks_ = 0;
-  float rms_ = 0;             // Of the speech.
-  Floor floor_;               // The mean range of the line's noise.
+  float rms_ = 0;  // Of the speech.
+  Floor floor_;    // The mean range of the line's noise.
+  // Music or a din raises that floor, and their end is no gap. This one hardly rises.
+  float lowest_floor_ = INFINITY;
   float quantum_ = INFINITY;  // The least range above zero: one step of the line's quantiser.
 };
 

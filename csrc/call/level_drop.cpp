@@ -9,8 +9,7 @@ namespace {
 constexpr float kFaint = from_db(-9), kRecovered = from_db(-5);
 constexpr float kLeastFallDb = 12;
 constexpr float kFallenFloor = from_db(-8);
-// A crowd's murmur does not stand this far above its own floor.
-constexpr float kVoiceOverFloor = from_db(9);
+
 // In seconds of speech. A fall of the whole line is plain sooner than one of the talker alone.
 constexpr int kLeastBeforeS = 2, kLineFallS = 3, kTalkerFallS = 5, kLastingS = 20;
 constexpr float kSameVoiceDb = 5;
@@ -22,13 +21,12 @@ void LevelDropFinder::hear(float power, float floor, std::int64_t step, Talker& 
   if (!second_.add(power, floor, step)) return;
   if (faint_s_ == 0) {
     // A talker that was deep in noise had no level that can be trusted.
-    const bool is_trusted =
-        talker.seconds() >= kLeastBeforeS && talker.level() > kVoiceOverFloor * talker.floor();
+    const bool is_trusted = talker.seconds() >= kLeastBeforeS && talker.is_distinct();
     if (!is_trusted || second_.level() > kFaint * talker.level()) return;
     before_ = talker;
   }
   if (second_.level() > kRecovered * before_.level()) return end_run(talker, outlet);
-  if (second_.level() < kVoiceOverFloor * second_.floor()) return;
+  if (second_.level() < Talker::kDistinct * second_.floor()) return;
   finding_.cover(second_.first_step() * kStepMs, (step + 1) * kStepMs);
   add_faint_second(talker, outlet);
 }

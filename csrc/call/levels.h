@@ -39,8 +39,8 @@ class SpokenSecond {
 // The talker's level is the median of its latest seconds of speech, which no shout or knock moves.
 class Talker {
  public:
-  // Speech that stands this far above its floor is no murmur of a crowd.
-  static constexpr float kClear = from_db(16);
+  // Over its floor. A crowd's murmur does not reach the first, nor a room's voices the second.
+  static constexpr float kDistinct = from_db(8), kClear = from_db(16);
 
   void add(float power, float floor, std::int64_t step);
   // Starts again from this level, or with no talker.
@@ -50,6 +50,7 @@ class Talker {
   // These are zero until it is known.
   float level() const { return level_; }
   float floor() const { return floor_; }  // Under its speech.
+  bool is_distinct() const { return level_ > kDistinct * floor_; }
   bool is_clear() const { return level_ > kClear * floor_; }
   // Whether the level rests on enough speech to judge other sound by.
   bool is_settled() const { return seconds_ > 0; }

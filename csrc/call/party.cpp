@@ -1,7 +1,5 @@
 #include "call/party.h"
 
-#include <utility>
-
 namespace voxgauge::call {
 namespace {
 
@@ -12,6 +10,7 @@ constexpr float kPeakOverLevel = from_db(6), kOwnPeak = from_db(-8);
 // Before a party's talker is known, a voice this far under the other's must stand clear of its
 // floor.
 constexpr float kPeakUnderOther = from_db(-10), kClearPeak = from_db(20);
+constexpr float kMurmurUnderOther = from_db(-15), kSpeechUnderTones = from_db(-4);
 // If the floor has fallen this far, a faint voice is the talker on a line that has lost gain.
 constexpr float kFallenFloor = from_db(-10);
 // A voice this far over an unproven talker is the real one.
@@ -42,11 +41,12 @@ void Party::seek_echo_of(const Party& other, const Outlet& outlet) {
 
 Judgement Party::judge(Party* other, const Outlet& outlet) {
   const std::int64_t now = recent_.now();
-  if (echo_.path().loss_db > 0 && !std::exchange(had_echo_, true) &&
-      spoken_alone_ < kLeastAloneSteps) {
+  const bool has_new_echo = !had_echo_ && echo_.path().loss_db > 0;
+  had_echo_ |= has_new_echo;
+  if ((has_new_echo && spoken_alone_ < kLeastAloneSteps) || had_false_start(other))
     disown_talker(other, outlet);
-  }
-  const bool in_talk = now - last_spoken_ <= kInTalkSteps || has_own_speech_ahead(2);
+  const bool in_talk = (now - last_spoken_ <= kInTalkSteps || has_own_speech_ahead(2)) &&
+                       !sounds_.tones().any(-2, 0);
   dropouts_.advance(recent_, speech_level(other), in_talk, outlet);
   role_ = choose_role(other, outlet);
 
@@ -88,18 +88,17 @@ Role Party::choose_role(Party* other, const Outlet& outlet) {
 Role Party::choose_voice(Party* other, const Outlet& outlet) {
   const std::int64_t now = recent_.now();
   const float power = recent_.at().power, peak = voice_peak(-kPeakSteps, kPeakSteps);
-  const bool is_proven = talker_.is_clear() && talker_.seconds() >= kProvenS;
-  if (talker_.is_known() && !is_proven && sounds_.sure_speech().at() &&
-      peak > kRealTalkerPeak * std::max(talker_.level(), talker_.floor()) &&
-      *floor_ < kPeakOverLevel * talker_.level() &&
-      (talker_.is_settled() || now - last_spoken_ > kPeakSteps)) {
-    disown_talker(other, outlet);
-  }
+
   const bool is_alone =
       !other || (now - other->last_spoken_ > kPeakSteps && other->role_ != Role::kMusic);
   if (is_alone && sounds_.sure_speech().at())
     level_drop_.hear(power, *floor_, now, talker_, outlet);
-  if (!is_own_speech(peak, other)) return Role::kBackground;
+  if (!is_own_speech(peak, other)) {
+    // Beside the talker's speech, it may as well be a breath or a word's weak end.
+    const bool is_beside_speech = now - last_spoken_ <= kRatedSteps ||
+                                  (talker_.is_settled() && has_own_speech_ahead(kRatedSteps));
+    return is_beside_speech ? Role::kPause : Role::kBackground;
+  }
 
   // Noise that has come over the talker says nothing of its level.
   if (!talker_.is_settled() || !talker_.is_clear() || *floor_ < kOwnPeak * talker_.level())
@@ -119,7 +118,27 @@ bool Party::is_own_speech(float peak, const Party* other) const {
     if (talker_.is_settled()) return true;
   }
   if (peak < kOwnPeak * voice_peak(0, kAhead) / kPeakOverLevel) return false;
-  return !other || peak > kPeakUnderOther * other->speech_level(nullptr) || stands_clear;
+  return stands_clear || peak > kPeakUnderOther * level_around(other);
+}
+
+// Whether what has passed for the talker proves to be its room, now that louder sound has come.
+bool Party::had_false_start(const Party* other) const {
+  if (!talker_.is_known() || (talker_.is_clear() && talker_.seconds() >= kProvenS)) return false;
+  const float murmur = std::max(talker_.level(), talker_.floor());
+  if (!talker_.is_distinct() && murmur < kMurmurUnderOther * level_around(other)) return true;
+  // If the floor has risen too, then it is the line's gain that has changed.
+  return sound_ == Sound::kSpeech && sounds_.sure_speech().at() &&
+         *floor_ < kPeakOverLevel * murmur &&
+         (talker_.is_settled() || recent_.now() - last_spoken_ > kPeakSteps) &&
+         voice_peak(0, kPeakSteps) > kRealTalkerPeak * murmur;
+}
+
+// The level that the rest of the call sets: that of the other talker, or else of the network's
+// tones.
+float Party::level_around(const Party* other) const {
+  if (other && other->talker_.is_distinct()) return other->talker_.level();
+  const float tones = std::max(signals_.tone_level(), other ? other->signals_.tone_level() : 0);
+  return std::max(tones * kSpeechUnderTones, other ? other->speech_level(nullptr) : 0);
 }
 
 void Party::disown_talker(Party* other, const Outlet& outlet) {

@@ -36,6 +36,8 @@ class Party {
   void disown_talker(Party* other, const Outlet& outlet);
   float voice_peak(int first, int last) const;
   float speech_level(const Party* other) const;
+  float level_around(const Party* other) const;
+  bool had_false_start(const Party* other) const;
   bool has_own_speech_ahead(int steps) const;
 
   int rate_hz_;

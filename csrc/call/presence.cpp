@@ -15,7 +15,9 @@ constexpr int kGoesOnSteps = kStepsPerS;
 constexpr int kListeningMs = 1500;
 // On a line that suppresses its pauses, only the lack of any answer shows that it is lost.
 constexpr int kInvitingPauseSteps = 3 * kStepsPerS / 2, kLeastUnanswered = 3;
-constexpr int kUnansweredSteps = 6 * kStepsPerS;
+constexpr int kUnansweredSteps = 6 * kStepsPerS, kMonologueSteps = 15 * kStepsPerS;
+// A line that is back sooner had an outage, which is dead air.
+constexpr int kLostForGoodMs = 15000;
 
 }  // namespace
 
@@ -44,11 +46,7 @@ void OneWayFinder::finish(const Outlet& outlet) {
 void LostLegFinder::advance(const Recent& recent, DropoutJudge& dropouts, bool has_spoken,
                             Other other, const Outlet& outlet) {
   const std::optional<Silence>& gap = dropouts.gaps().open();
-  if (!gap || !gap->is_dead || !has_spoken) {
-    finding_.is_announced() ? finding_.end(outlet) : finding_.withdraw(outlet);
-    other_spoken_ = other_pause_ = unanswered_ = 0;
-    return;
-  }
+  if (!gap || !gap->is_dead || !has_spoken) return end_silence(dropouts, outlet);
   finding_.cover(gap->start * kBlockMs, (recent.now() + 1) * kStepMs);
   if (other.role == Role::kSpeech) {
     other_spoken_ += gap->length_ms() > kGoodbyeMs;
@@ -66,15 +64,30 @@ void LostLegFinder::advance(const Recent& recent, DropoutJudge& dropouts, bool h
   const bool was_live =
       !suppression.is_used() && !dropouts.is_open_gap_suppressed() &&
       live_ms >= (other.is_silent_in_pauses ? kListeningMs : Suppression::kUsualHangoverMs);
-  if (was_live || dropouts.is_open_gap_a_fault()) {
+  if (was_live || dropouts.is_open_gap_a_fault() || is_past_answering()) {
     dropouts.blame_open_gap();
     finding_.announce(outlet);
   }
 }
 
+bool LostLegFinder::is_past_answering() const {
+  if (unanswered_ >= kLeastUnanswered &&
+      other_spoken_ >= std::max<std::int64_t>(kUnansweredSteps, longest_turn_))
+    return true;
+  // A greeting that is followed by a long message is an answering machine.
+  return turns_ > 0 && other_spoken_ >= std::max<std::int64_t>(kMonologueSteps, 2 * longest_turn_);
+}
+
+void LostLegFinder::end_silence(const DropoutJudge& dropouts, const Outlet& outlet) {
+  if (!finding_.is_open()) return;
+  const bool was_lost = finding_.is_announced() && !dropouts.suppression().is_used(1) &&
+                        finding_.end_ms() - finding_.start_ms() >= kLostForGoodMs;
+  was_lost ? finding_.end(outlet) : finding_.withdraw(outlet);
+  turns_ += other_spoken_ > 0, longest_turn_ = std::max(longest_turn_, other_spoken_);
+  other_spoken_ = other_pause_ = unanswered_ = 0;
+}
+
 void LostLegFinder::finish(const Outlet& outlet) {
-  if (unanswered_ >= kLeastUnanswered && other_spoken_ >= kUnansweredSteps)
-    finding_.announce(outlet);
   finding_.is_announced() ? finding_.end(outlet) : finding_.withdraw(outlet);
 }
 

@@ -34,9 +34,14 @@ class LostLegFinder {
   void finish(const Outlet& outlet);
 
  private:
+  void end_silence(const DropoutJudge& dropouts, const Outlet& outlet);
+  bool is_past_answering() const;
+
   Episode finding_{Notice::kLegLost};
   // What the other party has done since this line went silent.
   std::int64_t other_spoken_ = 0, other_pause_ = 0, unanswered_ = 0;
+  // The most that it said in an earlier silence, and the number of those in which it took a turn.
+  std::int64_t longest_turn_ = 0, turns_ = 0;
 };
 
 }  // namespace voxgauge::call

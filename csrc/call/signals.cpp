@@ -29,6 +29,7 @@ bool SignalFinder::advance(const Recent& recent, Sound sound, const Talker& talk
                         (music_.is_announced() || peak_ahead(recent, kAhead / 2) >
                                                       std::max(noise, kMusicUnderSpeech * level));
   music_.follow(is_music, recent.now(), kMusic, outlet);
+  if (is_tone) tone_level_ = peak_ahead(recent, 1);
 
   // Until someone speaks, a hum cannot be told from a dial tone. It is a hum if it goes on under
   // the first speech, so its event stays open for as long as it has not stopped.

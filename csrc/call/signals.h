@@ -15,8 +15,12 @@ class SignalFinder {
                const Outlet& outlet);
   void finish(const Outlet& outlet);
 
+  // The power of the latest tone. Networks play theirs at about the level of speech.
+  float tone_level() const { return tone_level_; }
+
  private:
   Episode tone_{Notice::kTone}, music_{Notice::kMusic};
+  float tone_level_ = 0;
   float tone_power_ = 0;  // Of a tone that began before any speech, and has not stopped since.
 };
 

@@ -22,6 +22,9 @@ Span = tuple[float, float]
 GAPS_S = {"outages": (1.2, 4, 15), "mutes": (0.02, 0.2, 3)}
 
 
+AUDIBLE_SNR_DB = 10
+
+
 @dataclass(frozen=True)
 class SimulatedCall:
     samples: Signal
@@ -100,7 +103,8 @@ def render(
         if fault == "drowned":
             din = network.noise(rng.choice(["white", "coloured", "hoth"]), size)[places[0]]
             sound[places[0]] += din * amplitude(line.level_dbov + plan.amount)
-        elif fault == "level_drop" and rng.random() < 0.5:  # The talker moves, and the room stays.
+        elif fault == "level_drop" and line.snr_db > plan.amount + AUDIBLE_SNR_DB:
+            # The talker moves away, and the room stays. On a noisier line, all the gain falls.
             sound[places[0]] -= (sound - noise)[places[0]] * (1 - amplitude(-plan.amount))
             fault = None
         received = network.send(sound, line, float(np.mean(np.square(noise))))

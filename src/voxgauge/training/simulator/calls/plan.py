@@ -44,6 +44,14 @@ class Line:
     kbps: float
     loss: float = 0
 
+    @property
+    def snr_db(self) -> float:
+        """Against the louder of the floor and the background."""
+        has_background = self.background != "none"
+        return (
+            min(self.floor_snr_db, self.background_snr_db) if has_background else self.floor_snr_db
+        )
+
 
 @dataclass(frozen=True)
 class EchoPath:

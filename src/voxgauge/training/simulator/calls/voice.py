@@ -33,7 +33,7 @@ def _faded(signal: Signal, fade_in: int, fade_out: int) -> Signal:
 
 @lru_cache(maxsize=512)
 def _phrases_in(path: Path, rate_hz: int, irs: bool) -> list[Signal]:
-    wide = _core.normalise(load(path), WIDE_HZ)
+    wide = _core.normalise(np.pad(load(path), (0, WIDE_HZ // FRAMES_PER_S)), WIDE_HZ)
     signal = _core.resample(wide, WIDE_HZ, rate_hz)
     if irs:
         signal = spectra.shape(signal, rate_hz, IRS_HZ, IRS_DB)
@@ -42,6 +42,8 @@ def _phrases_in(path: Path, rate_hz: int, irs: bool) -> list[Signal]:
     for (_, end), (start, _) in pairwise(runs(spoken)):
         spoken[end:start] = start - end < SHORTEST_PAUSE
     spans = [span for span in runs(spoken) if span[1] - span[0] >= SHORTEST_PHRASE]
+    # Some recordings stop in mid-word, which would pass for a dropout.
+    signal = _faded(signal, frame, min(FADE * frame, len(signal)))
     signal = np.pad(signal, (MARGIN * frame, (MARGIN + SHORTEST_PHRASE) * frame))
     return [
         _faded(signal[start * frame : (end + 2 * MARGIN) * frame], FADE * frame, FADE * frame)
