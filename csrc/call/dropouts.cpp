@@ -14,7 +14,7 @@ constexpr int kLongestLostPacketsMs = 100;
 constexpr int kPauseSlackMs = 100;
 // A doubt waits for so many more pauses, or for so long.
 constexpr int kPausesToSettle = 4, kLongestDoubtMs = 20000;
-constexpr int kLivePausesForLongLead = 4;
+constexpr int kLivePausesToBeSure = 4;
 
 void tell(const Silence& silence, Episode& episode, const Outlet& outlet) {
   episode.cover(silence.start * kBlockMs, silence.end * kBlockMs);
@@ -35,6 +35,7 @@ void DropoutJudge::advance(const Recent& recent, float level, bool in_talk, cons
   if (!gaps_.open()) told_ = Gap::kNone, opened_in_talk_ = in_talk, is_blamed_ = false;
   if (told_ != Gap::kLost && recent.at().gap != Gap::kNone) told_ = recent.at().gap;
   gaps_.advance(recent, level, relay);
+  if (recent.now() == 0) began_in_silence_ = recent.peak_power(0, kShortestJoinMs / kStepMs) == 0;
 
   if (const auto& open = gaps_.open(); open && is_open_gap_a_fault()) {
     const std::int64_t start_ms = open->start * kBlockMs;
@@ -105,9 +106,12 @@ void DropoutJudge::settle_oldest_doubt(const Outlet& outlet) {
   const Silence silence = doubts_[0].silence;
   std::shift_left(doubts_.begin(), doubts_.end(), 1);
   --doubt_count_;
+  // A recording that begins in digital silence may well join its sentences with more.
+  const bool is_plain = silence.lead_ms() < kBriefPauseMs && !began_in_silence_;
   const bool has_kept_such_pauses =
-      suppression_.longest_live_ms() > silence.lead_ms() + kPauseSlackMs &&
-      (silence.lead_ms() < kBriefPauseMs || suppression_.live_pauses() >= kLivePausesForLongLead);
+      suppression_.longest_live_ms() >
+          std::max<std::int64_t>(silence.lead_ms(), kBriefPauseMs) + kPauseSlackMs &&
+      (is_plain || suppression_.live_pauses() >= kLivePausesToBeSure);
   if (suppression_.is_used(1) || !has_kept_such_pauses) return;
   suppression_.take_back_silent_pause();
   tell(silence, dead_air_, outlet);

@@ -40,6 +40,7 @@ class DropoutJudge {
   // Of the open gap.
   Gap told_ = Gap::kNone;
   bool opened_in_talk_ = false, is_blamed_ = false;
+  bool began_in_silence_ = false;
   std::array<Doubt, kMostDoubts> doubts_{};
   int doubt_count_ = 0;
 };

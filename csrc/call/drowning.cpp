@@ -18,7 +18,7 @@ bool DrowningFinder::advance(const Recent& recent, Sound sound, const SoundFinde
                              const Talker& talker, const Outlet& outlet) {
   drowned_.push(false);
   if (!has_met_talker_) follow_early_din(recent, sound, talker, outlet);
-  const bool is_loud = talker.is_settled() && talker.is_distinct() &&
+  const bool is_loud = talker.is_settled() && talker.is_clear() &&
                        recent.at(kAhead).power > kLowestDip * talker.level();
   loud_steps_ = is_loud ? std::min(loud_steps_ + 1, kAhead + 1) : 0;
   if (loud_steps_ > kAhead) mark_loud_run(recent, sounds, talker.level());

@@ -65,7 +65,12 @@ void EchoFinder::hear(const Channel& carrier, const Channel& source, const Outle
   const std::int64_t newest = carrier.recent.newest;
   source_peak_ =
       std::max(power_around(source.recent, newest - 1), source_peak_ * kSourcePeakMemory);
-  if (!source.speech.any(-kAhead / 2, kAhead)) return;
+  if (source.speech.any(-kAhead / 2, kAhead)) follow_path(carrier, source, outlet);
+  if (has_path()) mark(carrier, source, kAhead);
+}
+
+void EchoFinder::follow_path(const Channel& carrier, const Channel& source, const Outlet& outlet) {
+  const std::int64_t newest = carrier.recent.newest;
 
   if (carrier.recent.moments[newest].power > 0) {
     correlate(carrier, source);
@@ -78,7 +83,6 @@ void EchoFinder::hear(const Channel& carrier, const Channel& source, const Outle
     measure_loss(carrier, source, newest - 1);
     if (measures_ != before) finding_.cover((newest - 2) * kStepMs, (newest + 1) * kStepMs);
   }
-  if (has_path()) mark(carrier, source, kAhead);
   report(outlet, kMeasuresToAnnounce);
 }
 

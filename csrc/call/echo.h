@@ -50,6 +50,7 @@ class EchoFinder {
  private:
   static constexpr int kMostLossDb = 64;
 
+  void follow_path(const Channel& carrier, const Channel& source, const Outlet& outlet);
   void correlate(const Channel& carrier, const Channel& source);
   void choose_lag(const Channel& carrier, const Channel& source);
   void match(const Channel& carrier, const Channel& source);

@@ -33,15 +33,19 @@ void LevelDropFinder::hear(float power, float floor, std::int64_t step, Talker& 
 
 bool LevelDropFinder::has_floor_fallen() const { return floor_ < kFallenFloor * before_.floor(); }
 
+bool LevelDropFinder::was_heard_before() const {
+  return std::abs(fall_db() - background_fall_db_) < kSameVoiceDb;
+}
+
 void LevelDropFinder::add_faint_second(Talker& talker, const Outlet& outlet) {
   ++faint_s_;
   fall_sum_db_ += dsp::decibels(before_.level() / second_.level());
   floor_ = second_.floor();
   finding_.set_values(fall_db());
-  const bool was_heard_before = std::abs(fall_db() - background_fall_db_) < kSameVoiceDb;
-  const int needed_s = has_floor_fallen() ? kLineFallS
-                       : was_heard_before ? kLastingS
-                                          : kTalkerFallS;
+
+  const int needed_s = has_floor_fallen()   ? kLineFallS
+                       : was_heard_before() ? kLastingS
+                                            : kTalkerFallS;
   if (finding_.is_announced() || faint_s_ < needed_s || fall_db() < kLeastFallDb) return;
   finding_.announce(outlet);
   talker.restart(before_.level() * std::pow(10.f, -fall_db() / 10), floor_);
@@ -59,6 +63,9 @@ void LevelDropFinder::end_run(Talker& talker, const Outlet& outlet) {
 }
 
 void LevelDropFinder::finish(std::int64_t end_ms, const Outlet& outlet) {
+  // The talker has not come back, and now never will.
+  if (faint_s_ >= kLineFallS && fall_db() >= kLeastFallDb && !was_heard_before())
+    finding_.announce(outlet);
   if (!finding_.is_announced()) return;
   finding_.cover(finding_.start_ms(), end_ms);
   finding_.end(outlet);

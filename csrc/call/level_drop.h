@@ -19,6 +19,7 @@ class LevelDropFinder {
   void end_run(Talker& talker, const Outlet& outlet);
   float fall_db() const { return fall_sum_db_ / faint_s_; }
   bool has_floor_fallen() const;
+  bool was_heard_before() const;
 
   SpokenSecond second_;
   Talker before_;  // As it was when the faint speech began.

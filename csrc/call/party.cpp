@@ -23,6 +23,7 @@ constexpr int kEchoGuardSteps = 3;       // A step's evidence hears a little of 
 constexpr int kBetweenWordsSteps = 300 / kStepMs;
 constexpr int kInTalkSteps = 600 / kStepMs;
 constexpr int kLongestEchoSteps = 5 * kStepsPerS / 4;
+constexpr float kRepeatedSignal = from_db(-6);
 constexpr int kSilentInPausesSteps = 2 * kStepsPerS;
 
 }  // namespace
@@ -54,6 +55,7 @@ Judgement Party::judge(Party* other, const Outlet& outlet) {
   const bool is_quiet = role_ == Role::kPause || role_ == Role::kSilent;
   if (is_speech) last_spoken_ = now, speed_.hear(recent_.at(), now, outlet);
   if (!is_speech && !is_quiet) last_foreign_ = now;
+  if (is_speech || role_ == Role::kTone || role_ == Role::kMusic) last_sent_ = now;
   if (role_ == Role::kSilent || dropouts_.gaps().dead_blocks() > 0) last_silent_ = now;
   silent_steps_ += role_ == Role::kSilent;
   const bool has_echo = echo_.audible().any(-kEchoGuardSteps, kEchoGuardSteps);
@@ -72,7 +74,7 @@ Judgement Party::judge(Party* other, const Outlet& outlet) {
 }
 
 Role Party::choose_role(Party* other, const Outlet& outlet) {
-  const bool is_echo = echo_.alone().at();
+  const bool is_echo = echo_.alone().at() || (other && repeats_signal_of(*other));
   const Sound sound = is_echo ? Sound::kOther : sound_;
   const bool is_drowned = drowning_.advance(recent_, sound, sounds_, talker_, outlet);
   const bool is_signal =
@@ -83,6 +85,14 @@ Role Party::choose_role(Party* other, const Outlet& outlet) {
   if (is_drowned) return Role::kDrowned;
   if (is_signal) return sound == Sound::kTone ? Role::kTone : Role::kMusic;
   return sound == Sound::kSpeech ? choose_voice(other, outlet) : Role::kPause;
+}
+
+// Ringback comes before any speech has shown an echo path, and music repeats too much to show one.
+bool Party::repeats_signal_of(const Party& other) const {
+  if (sound_ != Sound::kTone && sound_ != Sound::kMusic) return false;
+  const Marks& marks = sound_ == Sound::kTone ? other.sounds_.tones() : other.sounds_.music();
+  if (!marks.any(-kLongestEchoSteps, 0)) return false;
+  return recent_.at().power < kRepeatedSignal * other.recent_.peak_power(-kLongestEchoSteps, 0);
 }
 
 Role Party::choose_voice(Party* other, const Outlet& outlet) {
@@ -100,32 +110,42 @@ Role Party::choose_voice(Party* other, const Outlet& outlet) {
     return is_beside_speech ? Role::kPause : Role::kBackground;
   }
 
+  if (!talker_.is_known()) first_spoken_ = now;
   // Noise that has come over the talker says nothing of its level.
   if (!talker_.is_settled() || !talker_.is_clear() || *floor_ < kOwnPeak * talker_.level())
     talker_.add(power, *floor_, now);
-  spoken_alone_ +=
-      !other || now - other->last_spoken_ > kLongestEchoSteps || power > other->talker_.level();
+  was_distinct_ |= talker_.is_distinct() && talker_.seconds() >= kProvenS / 2;
+  is_proven_ |= talker_.is_clear() && talker_.seconds() >= kProvenS;
+  const bool may_be_echo =
+      other && now - other->last_sent_ <= kLongestEchoSteps && power < level_around(other);
+  spoken_alone_ += !may_be_echo && power > Talker::kDistinct * *floor_;
   return Role::kSpeech;
 }
 
 bool Party::is_own_speech(float peak, const Party* other) const {
+  const bool has_echo = echo_.audible().any(-kPeakSteps, kPeakSteps);
   const bool stands_clear =
       peak > kClearPeak * *floor_ && sounds_.sure_speech().any(-kPeakSteps, kPeakSteps);
   if (talker_.is_known()) {
-    const bool has_lost_gain = *floor_ < kFallenFloor * talker_.floor() && stands_clear &&
-                               !echo_.audible().any(-kPeakSteps, kPeakSteps);
+    const bool has_lost_gain =
+        *floor_ < kFallenFloor * talker_.floor() && stands_clear && !has_echo;
     if (peak < kOwnPeak * talker_.level()) return has_lost_gain;
     if (talker_.is_settled()) return true;
   }
   if (peak < kOwnPeak * voice_peak(0, kAhead) / kPeakOverLevel) return false;
+  // Now and then an echo is louder than its path would have it.
+  if (has_echo && peak < level_around(other)) return false;
   return stands_clear || peak > kPeakUnderOther * level_around(other);
 }
 
-// Whether what has passed for the talker proves to be its room, now that louder sound has come.
+// Whether what has passed for the talker proves to be a passage of the hold music, or the room.
 bool Party::had_false_start(const Party* other) const {
-  if (!talker_.is_known() || (talker_.is_clear() && talker_.seconds() >= kProvenS)) return false;
+  if (!talker_.is_known() || is_proven_) return false;
+  if (role_ == Role::kMusic && !was_distinct_ && signals_.was_long_hold_at(first_spoken_))
+    return true;
   const float murmur = std::max(talker_.level(), talker_.floor());
-  if (!talker_.is_distinct() && murmur < kMurmurUnderOther * level_around(other)) return true;
+  if (!was_distinct_ && !talker_.is_distinct() && murmur < kMurmurUnderOther * level_around(other))
+    return true;
   // If the floor has risen too, then it is the line's gain that has changed.
   return sound_ == Sound::kSpeech && sounds_.sure_speech().at() &&
          *floor_ < kPeakOverLevel * murmur &&
@@ -144,6 +164,7 @@ float Party::level_around(const Party* other) const {
 void Party::disown_talker(Party* other, const Outlet& outlet) {
   if (!talker_.is_known()) return;
   talker_.restart();
+  was_distinct_ = is_proven_ = false;
   speed_ = {}, spoken_alone_ = 0, last_spoken_ = kNever;
   one_way_.forget_party();
   if (other) other->one_way_.forget_other();
@@ -183,8 +204,9 @@ TurnMeter::Party Party::talk() const {
 }
 
 void Party::watch_with(const Party& other, const Outlet& outlet) {
-  const bool is_near = recent_.at().power > kPeakUnderOther * other.talker_.level();
-  one_way_.advance(recent_.now(), role_, is_near, other.role_, outlet);
+  const float level = role_ == Role::kSpeech ? talker_.level() : recent_.at().power;
+  const bool is_faint = level < kPeakUnderOther * other.talker_.level();
+  one_way_.advance(recent_.now(), role_, is_faint, other.role_, outlet);
   lost_leg_.advance(recent_, dropouts_, talker_.is_settled(),
                     {other.role_, other.silent_steps_ >= kSilentInPausesSteps}, outlet);
 }

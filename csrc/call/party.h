@@ -37,6 +37,7 @@ class Party {
   float voice_peak(int first, int last) const;
   float speech_level(const Party* other) const;
   float level_around(const Party* other) const;
+  bool repeats_signal_of(const Party& other) const;
   bool had_false_start(const Party* other) const;
   bool has_own_speech_ahead(int steps) const;
 
@@ -50,10 +51,13 @@ class Party {
   // Of the step being judged.
   Sound sound_ = Sound::kOther;
   Role role_ = Role::kSilent;
-  std::int64_t last_spoken_ = kNever, last_foreign_ = kNever, last_silent_ = kNever;
+  std::int64_t last_spoken_ = kNever, last_foreign_ = kNever, last_silent_ = kNever,
+               last_sent_ = kNever;
+  std::int64_t first_spoken_ = kNever;
   std::int64_t spoken_alone_ = 0;  // Steps of speech that cannot have been echo.
   std::int64_t silent_steps_ = 0;
   bool had_echo_ = false;
+  bool was_distinct_ = false, is_proven_ = false;  // Of the talker, at any time.
 
   EchoFinder echo_;
   DropoutJudge dropouts_;

@@ -5,6 +5,10 @@ namespace {
 
 // Less speech than this is a cough or a trace of echo. Keyed digits or music also prove a path.
 constexpr int kHeardSteps = kStepsPerS / 2, kSignalledSteps = kStepsPerS;
+// A long call has time for several coughs.
+constexpr int kOtherPerStray = 80, kSurelyHeardSteps = 3 * kStepsPerS;
+constexpr int kStepsToShowTurns = 8 * kStepsPerS;
+constexpr double kHeedless = 0.4;
 // A menu can talk for a long time before the caller does, so a live call waits for more.
 constexpr int kOneWayAtEndSteps = 2 * kStepsPerS, kOneWayLiveSteps = 20 * kStepsPerS;
 
@@ -21,17 +25,33 @@ constexpr int kLostForGoodMs = 15000;
 
 }  // namespace
 
-bool OneWayFinder::is_heard() const {
-  return spoken_ >= kHeardSteps || signalled_ >= kSignalledSteps;
+// A quiet talker waits for its turn, but the voices in a room go on whoever is speaking.
+bool OneWayFinder::is_faint_speech_heedless() const {
+  if (std::min(other_spoken_, steps_ - other_spoken_) < kStepsToShowTurns) return false;
+  const double over = double(faint_over_other_) / other_spoken_;
+  const double between = double(faint_ - faint_over_other_) / (steps_ - other_spoken_);
+  return over > kHeedless * between && between > kHeedless * over;
 }
 
-void OneWayFinder::advance(std::int64_t step, Role role, bool is_near, Role other,
+bool OneWayFinder::is_heard() const {
+  const std::int64_t needed =
+      std::clamp<std::int64_t>(other_spoken_ / kOtherPerStray, kHeardSteps, kSurelyHeardSteps);
+  if (spoken_ >= needed || signalled_ >= std::max<std::int64_t>(needed, kSignalledSteps))
+    return true;
+  return spoken_ + faint_ >= needed && !is_faint_speech_heedless();
+}
+
+void OneWayFinder::advance(std::int64_t step, Role role, bool is_faint, Role other,
                            const Outlet& outlet) {
-  spoken_ += role == Role::kSpeech;
+  steps_ = step + 1;
+  if (role == Role::kSpeech) {
+    ++(is_faint ? faint_ : spoken_);
+    faint_over_other_ += is_faint && other == Role::kSpeech;
+  }
   other_spoken_ += other == Role::kSpeech;
   // Ringback comes before anyone speaks, and not from the party.
   const bool is_signal = role == Role::kTone || role == Role::kMusic;
-  signalled_ += is_signal && is_near && other != role && other_spoken_ >= kOneWayAtEndSteps;
+  signalled_ += is_signal && !is_faint && other_spoken_ >= kOneWayAtEndSteps;
   if (is_heard()) return finding_.withdraw(outlet);
   finding_.cover(0, (step + 1) * kStepMs);
   if (other_spoken_ >= kOneWayLiveSteps) finding_.announce(outlet);

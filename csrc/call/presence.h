@@ -7,17 +7,21 @@ namespace voxgauge::call {
 
 class OneWayFinder {
  public:
-  // `is_near` says whether the party's sound is at a level that belongs in this call.
-  void advance(std::int64_t step, Role role, bool is_near, Role other, const Outlet& outlet);
+  // `is_faint` says whether the party's sound is far under the other's speech.
+  void advance(std::int64_t step, Role role, bool is_faint, Role other, const Outlet& outlet);
   // What had been heard of this party, or of the other, was not its talker.
-  void forget_party() { spoken_ = 0; }
+  void forget_party() { spoken_ = faint_ = faint_over_other_ = 0; }
   void forget_other() { other_spoken_ = 0; }
   void finish(const Outlet& outlet);
 
  private:
   bool is_heard() const;
 
-  std::int64_t spoken_ = 0, signalled_ = 0, other_spoken_ = 0;  // In steps.
+  bool is_faint_speech_heedless() const;
+
+  // Counts of steps. The party's speech is either spoken aloud, or faint.
+  std::int64_t steps_ = 0, spoken_ = 0, faint_ = 0, faint_over_other_ = 0;
+  std::int64_t signalled_ = 0, other_spoken_ = 0;
   Episode finding_{Notice::kOneWay};
 };
 

@@ -73,6 +73,12 @@ struct Recent {
   std::int64_t now() const { return newest - kAhead; }
   const Moment& at(int offset = 0) const { return moments[now() + offset]; }
 
+  float peak_power(int first, int last) const {
+    float peak = 0;
+    for (int offset = first; offset <= last; ++offset) peak = std::max(peak, at(offset).power);
+    return peak;
+  }
+
   std::int64_t newest = -1;
   Ring<Moment, Marks::kSteps> moments;
   Ring<float, 1024> ranges;  // Of each block.

@@ -15,6 +15,8 @@ class SignalFinder {
                const Outlet& outlet);
   void finish(const Outlet& outlet);
 
+  // Whether the music that is playing had been playing for long at that step.
+  bool was_long_hold_at(std::int64_t step) const;
   // The power of the latest tone. Networks play theirs at about the level of speech.
   float tone_level() const { return tone_level_; }
 

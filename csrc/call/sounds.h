@@ -15,6 +15,7 @@ class SoundFinder {
   // The steps that sound like speech, and those that are beyond doubt.
   const Marks& speech() const { return speech_.marks; }
   const Marks& sure_speech() const { return sure_speech_.marks; }
+  const Marks& music() const { return music_.marks; }
   const Marks& tones() const { return tone_.marks; }
 
  private:
