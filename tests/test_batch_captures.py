@@ -82,8 +82,9 @@ def test_the_calls_before_a_failure_keep_their_rows_even_when_the_file_goes(cli,
         raise voxgauge.AudioError("damaged")
 
     original = job.Job._captured_calls
+    monkeypatch.setattr(job, "LARGE_CAPTURE_BYTES", 0)
     monkeypatch.setattr(job.Job, "_captured_calls", failing)
-    command = "score", "calls/trace.pcap", "-o", "out.csv", "--resume"
+    command = "score", "calls/trace.pcap", "-o", "out.csv", "--resume", "--jobs=1"
     assert "1 of 1 files could not be read" in cli(*command).stderr
     os.remove("calls/trace.pcap")
     cli(*command)

@@ -1,6 +1,5 @@
 """What a row records of its file and its settings, so that `--resume` can tell if it holds."""
 
-import base64
 import hashlib
 import os
 from collections.abc import Sequence
@@ -11,6 +10,7 @@ from voxgauge.batch.inputs import identity
 from voxgauge.tables.rows import as_text
 
 _LAST = "last"
+_DIGITS_TO_LETTERS = str.maketrans("0123456789", "ghijklmnop")
 
 
 class Fingerprint(NamedTuple):
@@ -53,8 +53,8 @@ class Fingerprint(NamedTuple):
 
 
 def digest(data: bytes, letters: int) -> str:
-    """In base 32, since a spreadsheet takes some hexadecimal for a number."""
-    return base64.b32encode(hashlib.sha256(data).digest()[:10]).decode().lower()[:letters]
+    """In letters alone, since a spreadsheet takes some hexadecimal for a number."""
+    return hashlib.sha256(data).hexdigest()[:letters].translate(_DIGITS_TO_LETTERS)
 
 
 def place_of(folder: str, file: str) -> str:

@@ -9,7 +9,6 @@ from unicodedata import normalize
 from voxgauge.audio.folders import walk
 from voxgauge.batch.patterns import fixed_folder, is_pattern, matches
 from voxgauge.errors import TableError
-from voxgauge.tables.reading import TABLE_SUFFIXES, read_table
 
 MAX_LINE_CHARACTERS = 1 << 16
 _HEADINGS = {"file": ("file", "file name", "file path", "path")}
@@ -103,6 +102,8 @@ def _lines(path: str) -> Iterator[str]:
 
 def read_list(path: str) -> Iterator[str]:
     """The paths in a text file, or in the `file` column of a table. "-" is standard input."""
+    from voxgauge.tables.reading import TABLE_SUFFIXES, read_table  # Most runs have no list.
+
     entries: Iterable[str] = _lines(path)
     if path.lower().endswith(TABLE_SUFFIXES):
         entries = read_table(Path(path), _HEADINGS, ["file"], lambda _, cells: cells["file"])

@@ -136,8 +136,9 @@ class Job:
 
     def shares(self, given: Input) -> Iterable[Share]:
         """The calls of a large capture, for workers to share. Anything else stays whole."""
-        if isinstance(given, str) and os.path.isfile(path := self._path(given)):
-            with suppress(OSError):
+        if isinstance(given, str):
+            path = self._path(given)
+            with suppress(OSError, ValueError):
                 if os.path.getsize(path) >= LARGE_CAPTURE_BYTES and is_capture(path):
                     return self._found_calls(given)
         return [given]
@@ -189,8 +190,5 @@ class Job:
             yield self._play(share)
         elif isinstance(share, Legs):
             yield from self._score_legs(share)
-        elif is_capture(self._path(share)):  # As if it were shared, so that the rows are the same.
-            for found in self._found_calls(share):
-                yield from self(found)
         else:
             yield from self._score_file(share)

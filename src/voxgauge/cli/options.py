@@ -15,7 +15,6 @@ from voxgauge.audio.raw import ENCODINGS
 from voxgauge.batch.cores import all_cores
 from voxgauge.errors import UsageError
 from voxgauge.errors import extra as extra
-from voxgauge.evaluation.ratings import ACR_LIMITS
 from voxgauge.model import DEFAULT_METHOD, SHIPPED
 from voxgauge.models.devices import DEVICES
 from voxgauge.result import SCALES
@@ -32,7 +31,7 @@ method = click.option(
 )
 scale = click.option(
     "--scale",
-    type=click.Choice(SCALES[:2], case_sensitive=False),
+    type=click.Choice([name for name in SCALES if name != "calibrated"], case_sensitive=False),
     help="The scale of the score.  [default: wideband for neural, else narrowband]",
 )
 model = click.option("--model", type=FILE, help="A model file to use instead of the shipped one.")
@@ -62,7 +61,7 @@ lists = click.option(
     "lists",
     type=click.Path(dir_okay=False, allow_dash=True),
     multiple=True,
-    help="A file of paths, one a line, or a CSV table with a `file` column.",
+    help="A file of paths, one a line, or a table with a `file` column.",
 )
 raw = click.option(
     "--raw",
@@ -85,6 +84,12 @@ def _check_id(_: click.Context, __: click.Parameter, value: str | None) -> str |
     return value
 
 
+def _usual_limits() -> tuple[float, float]:
+    from voxgauge.evaluation.ratings import ACR_LIMITS  # `score` starts sooner without it.
+
+    return ACR_LIMITS
+
+
 def _check_limits(
     _: click.Context, __: click.Parameter, value: tuple[float, float]
 ) -> tuple[float, float]:
@@ -100,7 +105,8 @@ limits = click.option(
     "--range",
     "limits",
     type=(float, float),
-    default=ACR_LIMITS,
+    default=_usual_limits,
+    show_default="1 5",
     callback=_check_limits,
     metavar="LOW HIGH",
     help="The ends of the ratings' scale.",
