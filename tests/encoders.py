@@ -82,21 +82,6 @@ def muxed(
     return path.read_bytes() if path else file.getvalue()
 
 
-def remuxed(data, kind, edit):
-    """The same packets in another container, edited as for `muxed`."""
-    with av.open(io.BytesIO(data)) as source, av.open(file := io.BytesIO(), "w", kind) as target:
-        stream = target.add_stream_from_template(source.streams.audio[0], opaque=True)
-        for packet in source.demux():
-            if (
-                packet.size
-                and (time_s := edit(packet, float(packet.pts * packet.time_base))) is not None
-            ):
-                packet.pts = packet.dts = round(time_s / packet.time_base)
-                packet.stream = stream
-                target.mux(packet)
-    return file.getvalue()
-
-
 def outage(start_s, end_s):
     return lambda packet, time_s: None if start_s <= time_s < end_s else time_s
 

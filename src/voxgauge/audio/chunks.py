@@ -6,6 +6,7 @@ So the audio ends where the file does, where metadata begins, or where another f
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from voxgauge.audio import markers
 from voxgauge.audio.decoded import CUT_OFF, DAMAGED, Loss
@@ -14,6 +15,7 @@ from voxgauge.audio.storage import Input
 
 MAX_METADATA_BYTES = 16 << 20
 _NAME_BYTES = 8  # Enough to tell any chunk, tag or header by.
+_PROOF_FRAMES = 12  # Quiet mu-law can spell a few.
 _KNOWN_CHUNK = re.compile(
     rb"LIST|id3 |ID3 |cue |cart|bext|iXML|inst|axml|acid|_PMX|smpl|fact|JUNK|PEAK|PAD |DISP|"
     rb"COMM|COMT|MARK|INST|NAME|AUTH|ANNO|APPL|info|pakt|peak|free|list|junk|levl"
@@ -78,13 +80,22 @@ class Data:
             offset += self._padding_bytes(size, offset)
         return False
 
+    def _frames_begin(self, offset: int) -> bool:
+        """Whether an MP3 or AAC file with no tag is joined on."""
+        from voxgauge.audio import mp3_frames, speech
+
+        framings = (
+            replace(own, proof_frames=_PROOF_FRAMES) for own in (mp3_frames.FRAMING, speech.ADTS)
+        )
+        return any(framing.begins(self._file, offset) for framing in framings)
+
     def _ends_here(self, stated: int) -> bool:
         """Whether what follows the stated size is anything but more audio."""
         offset = self._padding_bytes(stated, 0)
         head = self._file.peek(12, offset)
         if len(head) < _NAME_BYTES or _KNOWN_CHUNK.match(head):
             return True
-        if self._metadata_runs_to_the_end(offset):
+        if self._metadata_runs_to_the_end(offset) or self._frames_begin(offset):
             return True
         if any(head):
             return False

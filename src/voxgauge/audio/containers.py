@@ -9,6 +9,7 @@ from contextlib import ExitStack
 from voxgauge.audio import markers
 from voxgauge.audio.decoded import CUT_OFF, DAMAGED, Decoded, Loss
 from voxgauge.audio.decoders import with_ffmpeg
+from voxgauge.audio.headers import ANY_CHUNK
 from voxgauge.audio.lookahead import TO_THE_END, Lookahead
 from voxgauge.audio.storage import Input
 
@@ -26,7 +27,7 @@ _MAX_INDEX_OFFSET = 1 << 16
 def _box_bytes(head: bytes) -> int | None:
     """The size of the MP4 box that begins so, if one can."""
     size = int.from_bytes(head[:4])
-    if len(head) < 8 or not all(byte >= 0x20 for byte in head[4:8]):
+    if not ANY_CHUNK.match(head, 4):
         return None
     size = {0: TO_THE_END, 1: int.from_bytes(head[8:16])}.get(size, size)
     return size if size >= 8 else None
@@ -74,26 +75,27 @@ class _Part:
         return name, end, None if size == unknown else size
 
     def _matroska(self) -> Iterator[bytes]:
-        file, start, end = self._file, self._file.position, 0
+        file, start = self._file, self._file.position
+        ends = {_SEGMENT: 0, _CLUSTER: 0}  # As stated. A recording from a browser states none.
         while True:
             element = self._element()
             if element and (element[0] != _EBML or file.position == start):
-                name, head_bytes, size = element
-                if name in (_SEGMENT, _CLUSTER):  # Their children follow, as if they were siblings.
-                    end = max(end, file.position + head_bytes + (size or 0))
-                    size = 0
-                size = head_bytes + (size or 0)
+                name, size, body_bytes = element
+                if name not in ends:
+                    size += body_bytes or 0
+                elif body_bytes:  # Their children follow, as if they were their siblings.
+                    ends[name] = file.position + size + body_bytes
                 ready = file.ready(most=size + 3)
                 if len(ready) == size + 3 and _EBML_BYTES not in ready:  # Nearly all are so.
                     yield file.read(size)
                 else:
                     yield from self._take(size)
-            elif self._is_over() or (file.position == end and not any(file.peek(16))):
+            elif self._is_over() or file.position == ends[_SEGMENT]:
                 break
             else:
                 self.fault = DAMAGED
                 yield from self._until_cluster()
-        if file.position < end:
+        if file.position < max(ends.values()):
             self.fault = self.fault or CUT_OFF
 
     def _until_cluster(self) -> Iterator[bytes]:
@@ -109,15 +111,9 @@ class _Part:
         yield self._file.read(8)
 
     def _mp4(self) -> Iterator[bytes]:
-        file, start = self._file, self._file.position
-        while file.position == start or not self._is_over():
-            if size := _box_bytes(file.peek(16)):
-                yield from self._take(size)
-                continue
-            for piece in self._take(TO_THE_END):
-                if piece.count(0) < len(piece):
-                    self.fault = DAMAGED
-                yield piece
+        yield from self._take(_box_bytes(self._file.peek(16)) or 1)
+        while not self._is_over() and (size := _box_bytes(self._file.peek(16))):
+            yield from self._take(size)
 
     def _asf(self) -> Iterator[bytes]:
         head = self._file.peek(1 << 12)

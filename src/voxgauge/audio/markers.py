@@ -34,6 +34,7 @@ TAG = re.compile(ID3.pattern + rb"|APETAGEX|TAG")
 _ID3_HEADER_BYTES, _ID3_VERSION_1_BYTES, _APE_HEADER_BYTES = 10, 128, 32
 # These tags can be told only by what they end with.
 _TAG_ENDING = re.compile(rb"APETAGEX|LYRICS(200|END)")
+_MAX_UNMARKED_TAG_BYTES = 1 << 13
 _SEARCH_BYTES = 1 << 12
 
 
@@ -120,4 +121,5 @@ def skip_junk(
             is_zero = is_zero and ready.count(0, 0, end) == end
             is_tag = is_tag or bool(_TAG_ENDING.search(ready, 0, end + HEAD_BYTES))
         file.skip(end)
-    return Junk(file.position - start, is_zero or is_tag)
+    size = file.position - start
+    return Junk(size, is_zero or (is_tag and size < _MAX_UNMARKED_TAG_BYTES))
