@@ -15,6 +15,7 @@ from voxgauge.audio.storage import Input
 
 MAX_METADATA_BYTES = 16 << 20
 _NAME_BYTES = 8  # Enough to tell any chunk, tag or header by.
+_MAX_LAST_CHUNKS = 50
 _PROOF_FRAMES = 12  # Quiet mu-law can spell a few.
 _KNOWN_CHUNK = re.compile(
     rb"LIST|id3 |ID3 |cue |cart|bext|iXML|inst|axml|acid|_PMX|smpl|fact|JUNK|PEAK|PAD |DISP|"
@@ -66,7 +67,7 @@ class Data:
 
     def _metadata_runs_to_the_end(self, offset: int) -> bool:
         """Audio may spell a chunk's name by chance, but not also sizes that add up."""
-        for _ in range(MAX_CHUNKS):
+        for _ in range(_MAX_LAST_CHUNKS):
             head = self._file.peek(markers.HEAD_BYTES, offset)
             if not head or head.startswith(b"APETAGEX") or markers.HEADER.match(head):
                 return True

@@ -1,6 +1,7 @@
 """Decodes a file with the reader that suits its form, and then each file that is joined to it."""
 
 import itertools
+import os
 from collections.abc import Iterator
 
 import soundfile
@@ -20,6 +21,7 @@ _SYNC_WORD_SUFFIXES = (".mp2", ".mp3", ".aac")
 _SYNC_SEARCH_BYTES = 1 << 16
 _SHORT_BYTES = 2048
 _MPEG_TAGS, _GSM_TAG = (b"\x50\0", b"\x55\0"), b"\x31\0"
+_NMS_TAG = b"\x38\0"  # FFmpeg takes NMS ADPCM for AMR.
 _WAV49_BLOCK_BYTES, _WAV49_BLOCK_SAMPLES = 65, 320
 _STALE = "its header states less audio than it holds, and the rest may not have been scored"
 
@@ -33,11 +35,11 @@ def _coded_wav(data: Data, header: Header, is_pipe: bool) -> Decoded:
         yield from mp3.decode(inner := Lookahead(data), is_pipe)
         if inner.skip(TO_THE_END):
             yield Loss(DAMAGED)
-    elif is_pipe and has_ffmpeg():
+    elif is_pipe and not header.wav_format.startswith(_NMS_TAG) and has_ffmpeg():
         yield from with_ffmpeg(Lookahead(pieces), is_pipe=True)
     else:
         with copy_of(pieces) as copy:
-            size = copy.seek(0, 2) - len(header.as_wav())
+            size = copy.seek(0, os.SEEK_END) - len(header.as_wav())
             if size != header.data_bytes:
                 size -= size % header.block_bytes
                 copy.truncate(len(header.as_wav()) + size)
@@ -138,6 +140,8 @@ def _unknown(file: Input, is_named: bool) -> Decoded:
         else:
             with file.stored() as stored:
                 yield from with_either(stored)
+                if stored.tell() + _SHORT_BYTES < stored.seek(0, os.SEEK_END):
+                    yield Loss(_STALE)
     except (UnknownFormError, DependencyError) as error:
         if is_named:
             raise

@@ -33,6 +33,8 @@ class Framing:
     """A pattern that every header matches."""
     proof_frames: int = 3
     """So many in a row are not chance."""
+    unflushed_bytes: int = 0
+    """An encoder may leave its last frame short by so many."""
 
     def frame_at(self, file: Lookahead, offset: int = 0) -> Frame | None:
         head = file.peek(self.header_bytes, offset)
@@ -92,8 +94,8 @@ def walk(file: Lookahead, framing: Framing) -> Iterator[Frames | Loss | Padding]
             layout = frame.layout
             frames, seconds = _unbroken(file, framing, frame)
             if not frames:
-                file.skip(frame.size)
-                yield Loss(CUT_OFF)
+                if frame.size - file.skip(frame.size) > framing.unflushed_bytes:
+                    yield Loss(CUT_OFF)
                 return
             total_bytes, total_s = total_bytes + sum(map(len, frames)), total_s + seconds
             last = frames[-1]

@@ -54,7 +54,10 @@ def _parse(head: bytes) -> Frame | None:
     return Frame((slots + padding) * slot_bytes, samples / rate_hz, layout)
 
 
-FRAMING = Framing(4, _parse, rb"\xff[\xe2-\xe7\xf2-\xf7\xfa-\xff][\x10-\xeb]", proof_frames=4)
+# The Shine encoder writes whole words, and drops the odd bytes of its last frame.
+FRAMING = Framing(
+    4, _parse, rb"\xff[\xe2-\xe7\xf2-\xf7\xfa-\xff][\x10-\xeb]", proof_frames=4, unflushed_bytes=3
+)
 
 
 class Length(NamedTuple):

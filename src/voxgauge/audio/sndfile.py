@@ -29,6 +29,9 @@ _SHORTENED = re.compile(r"(?:SSND|data|Data Size|riff|BODY) *: (\d+) \(should be
 class _Forwards(soundfile.SoundFile):  # type: ignore[misc]
     """Keeps soundfile from seeking after each read, which fails in a FLAC of unknown length."""
 
+    # Python discards a Ctrl-C that arrives while it runs a finaliser, so this one runs no Python.
+    __del__ = staticmethod(tuple)
+
     def seekable(self) -> bool:
         return False
 
