@@ -5,7 +5,7 @@ Every frame says which sample it begins at, so here the audio after damage keeps
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -21,6 +21,7 @@ _MAX_FRAME_HEADER_BYTES = 16
 _MAX_FRAME_BYTES = 4 << 20
 _BATCH_BYTES = 1 << 19
 _PIPE_BATCH_S = 0.25
+_SEARCH_BYTES = 1 << 11
 _RETRY_FRAMES = 16
 _SYNC = re.compile(rb"\xff[\xf8\xf9]")
 _OTHER_FILE = re.compile(markers.HEADER.pattern + b"|" + markers.ID3.pattern, re.DOTALL)
@@ -95,20 +96,38 @@ class _Stream:
             if head[0] & 0x80 or markers.at_end_of_part(self._file):
                 return
 
-    def _headers(self, offset: int) -> Iterator[tuple[int, _Frame]]:
-        """What look like frames from `offset` on, as far as one frame can reach."""
-        file, longest = self._file, _MAX_FRAME_HEADER_BYTES
-        while offset < _MAX_FRAME_BYTES and len(data := file.peek(1024 + longest, offset)) > 1:
-            for found in _SYNC.finditer(data, 0, 1025):
-                if header := frame_header(data[found.start() : found.start() + longest]):
-                    start = header.number * (1 if header.counts_samples else self._block_samples)
-                    yield offset + found.start(), _Frame(start, start + header.samples)
-            offset += 1024
+    def _headers(self, data: bytes, start: int, end: int) -> Iterator[tuple[int, _Frame]]:
+        """What look like frames that begin between two offsets."""
+        view = np.frombuffer(data, np.uint8)[start : end + 1]
+        ones = np.flatnonzero(view[:-1] == 0xFF)
+        for at in (ones[view[ones + 1] >> 1 == 0x7C] + start).tolist():
+            if header := frame_header(data[at : at + _MAX_FRAME_HEADER_BYTES]):
+                first = header.number * (1 if header.counts_samples else self._block_samples)
+                yield at, _Frame(first, first + header.samples)
+
+    def _headers_to_come(self, offset: int) -> Iterator[tuple[int, _Frame]]:
+        """From `offset` on, as far as one frame can reach."""
+        size = _SEARCH_BYTES + _MAX_FRAME_HEADER_BYTES
+        while offset < _MAX_FRAME_BYTES and (data := self._file.peek(size, offset)):
+            for at, frame in self._headers(data, 0, _SEARCH_BYTES):
+                yield offset + at, frame
+            offset += _SEARCH_BYTES
+
+    def _in_turn(self, frame: _Frame) -> Generator[_Frame, None, _Frame]:
+        """Consumes the frames that have arrived, while each is followed by its successor."""
+        data, start = self._file.ready(), 0
+        for at, following in self._headers(data, 1, len(data)):
+            if following.start != frame.end:
+                break
+            yield _Frame(frame.start, frame.end, data[start:at])
+            frame, start = following, at
+        self._file.skip(start)
+        return frame
 
     def _next(self, after: _Frame | None) -> tuple[int, _Frame] | None:
         """Audio can spell a header by chance, so one out of turn needs another that follows it."""
         candidates: dict[int, tuple[int, _Frame]] = {}
-        for offset, frame in self._headers(1 if after else 0):
+        for offset, frame in self._headers_to_come(1 if after else 0):
             if frame.start == (after.end if after else 0):
                 return offset, frame
             if frame.start in candidates:
@@ -121,9 +140,10 @@ class _Stream:
         self._skip_metadata()
         file, frame = self._file, None
         while True:
+            frame = (yield from self._in_turn(frame)) if frame else None
             found = self._next(frame)
             data = file.peek(found[0] if found else _MAX_FRAME_BYTES)
-            # Only a frame that its successor does not follow can have something else after it.
+            # Only a frame that its successor does not follow can have another file after it.
             is_plain = found and frame and found[1].start == frame.end and b"fLaC" not in data
             if not is_plain and (other := _OTHER_FILE.search(data)):
                 data, found = data[: other.start()], None
