@@ -20,8 +20,8 @@ from typing import Any
 import av
 import numpy as np
 import soundfile
-import soxr
-from encoders import Pipe, encoded, hear, muxed
+import soxr  # type: ignore[import-untyped]
+from encoders import Pipe, encoded, hear, muxed  # type: ignore[import-not-found]
 
 import voxgauge
 

@@ -123,6 +123,8 @@ def test_an_outage_is_a_gap_at_its_true_time(steady, kind):
     assert [lost for _, _, lost in heard.gaps] == [True]
     result = voxgauge.score(io.BytesIO(data))
     assert result.duration_s == pytest.approx(5, abs=0.03)
+    [finding] = [finding for finding in result.findings if finding.code == "audio_missing"]
+    assert (finding.start_s, finding.end_s) == pytest.approx((1.5, 3.5), abs=0.03)
     assert "2.00 s of packets are missing" in result.message
 
 
@@ -253,6 +255,17 @@ def test_a_stale_size_loses_nothing(clip, tmp_path, kind, marker, offset, size, 
             heard = hear(source_of(data, tmp_path / "a", route))
         np.testing.assert_array_equal(heard.samples, expected)
         assert heard.missing == []
+
+
+@pytest.mark.parametrize("size", [0, 8, 1000, 0xFFFFFFFF])
+@pytest.mark.parametrize(
+    ("name", "marker", "offset"), [("ima.aifc", b"SSND", 4), ("g721.au", b".snd", 8)]
+)
+def test_a_stale_size_of_compressed_audio_is_no_silent_loss(clip, name, marker, offset, size):
+    data = bytearray(made(name, clip))
+    struct.pack_into(">I", data, data.index(marker) + offset, size)
+    heard = hear(bytes(data))
+    assert bool(heard.missing) == (heard.seconds < 4)
 
 
 def test_a_flac_that_states_too_short_a_length_loses_nothing(clip):

@@ -1,14 +1,12 @@
 """Finds audio files, and reads each as a recording of parties on one clock."""
 
 from voxgauge.audio.arrays import filled, read_mono, read_parties
-from voxgauge.audio.blocks import Audio, first_channel, open_audio
 from voxgauge.audio.folders import find_audio
 from voxgauge.audio.raw import RawForm
 from voxgauge.audio.recording import End, Gap, Missing, Party, Piece, Pieces, Recording, Samples
 from voxgauge.audio.sources import Source, is_capture, open_recording, open_source
 
 __all__ = [
-    "Audio",
     "End",
     "Gap",
     "Missing",
@@ -21,9 +19,7 @@ __all__ = [
     "Source",
     "filled",
     "find_audio",
-    "first_channel",
     "is_capture",
-    "open_audio",
     "open_recording",
     "open_source",
     "read_mono",

@@ -8,7 +8,7 @@ import soundfile
 
 from voxgauge.audio import headers, markers, pcm
 from voxgauge.audio.chunks import Data
-from voxgauge.audio.decoded import DAMAGED, Decoded, Loss, UnknownFormError
+from voxgauge.audio.decoded import CUT_OFF, DAMAGED, Decoded, Loss, Sound, UnknownFormError
 from voxgauge.audio.decoders import has_ffmpeg, with_either, with_ffmpeg
 from voxgauge.audio.headers import Header
 from voxgauge.audio.lookahead import TO_THE_END, Lookahead
@@ -59,13 +59,20 @@ def _part(file: Input, form: str) -> Iterator[bytes]:
 def _with_library(file: Input, form: str, header: Header | None) -> Decoded:
     """Gives a rare encoding to a library as it is, and checks that nothing is left over."""
     with file.stored(_part(file, form)) as stored:
-        yield from with_either(stored)
+        is_unsized, has_sound = header is not None and header.data_bytes is None, False
+        for item in with_either(stored):
+            has_sound = has_sound or (isinstance(item, Sound) and len(item.samples) > 0)
+            if not (is_unsized and isinstance(item, Loss) and item.text == CUT_OFF):
+                yield item
         if header:
             stored.seek(0)
             again = Input(stored)
             size = sum(map(len, data := Data(again, form, header)))
             yield from data.losses
-            if size > (header.data_bytes or TO_THE_END) or any(again.peek(markers.HEAD_BYTES)):
+            # libsndfile reads a compressed AU file to its end, whatever size it states.
+            stated = None if form == "au" else header.data_bytes
+            is_stale = size > (stated or (TO_THE_END if has_sound else 0))
+            if is_stale or any(again.peek(markers.HEAD_BYTES)):
                 yield Loss(_STALE)
 
 
