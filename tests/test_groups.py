@@ -59,7 +59,7 @@ def test_groups_are_ranked_with_students_intervals(rank, by):
 )
 def test_call_records_are_matched_by_path_name_or_id(rank, heading, key):
     records = [{heading: key(row["file"]), "Carrier": trunk_of(row)} for row in ROWS[1:]]
-    records[-1]["Carrier"] = " WEST"
+    records[-1]["Carrier"] = " WEST."
     (ranking,) = rank(ROWS, "--by=carrier", "--with", save(records, "cdr.csv"))
     assert {g["key"]: g["calls"] for g in ranking["groups"]} == {
         "south": 4,
@@ -120,9 +120,11 @@ def test_dates_are_read_as_they_are_written_and_never_guessed():
         ["2027-03-09 10:15:00", "2027-03-13T00:00:00Z"],
         ["9.3.2027", "13.03.27 10:15"],
         ["09/03/2027", "13/03/2027"],
+        ["9 Mar 2027 10:15:00", "March 13, 2027"],
+        ["46455.427", "1804939200"],
         ["3/9/2027 10:15 AM", "3/13/2027"],
     ):
-        assert list(as_days(keys).values()) == ["2027-03-09", "2027-03-13"]
-    assert as_days(["2027-03-09", "trunk"]) is None
+        assert list(as_days(keys, "Start").values()) == ["2027-03-09", "2027-03-13"]
+    assert as_days(["2027-03-09", "trunk"]) is as_days(["46455"], "agent") is None
     with pytest.raises(TableError, match="could be 2027-03-09 or 2027-09-03"):
         as_days(["09/03/2027"])

@@ -24,6 +24,7 @@ def read(tmp_path):
     "text",
     [
         CLEAN,
+        CLEAN + "Average,3.25,\n",
         "\ufeff" + CLEAN.replace("\n", "\r\n"),
         CLEAN.replace(",", "\t"),
         CLEAN.replace(",", ";").replace("4.5", "4,5"),
@@ -56,7 +57,7 @@ def test_a_table_reads_the_same_however_it_was_saved(read, tmp_path, text):
         ("file,mos,\na.wav,4,5,\n", "line 2: .*decimal comma"),
         ("file,mos\na.wav,good\n", "line 2: the MOS is 'good'"),
         ("file,mos\n\na.wav,45\n", "line 3: .*outside the scale.*--range"),
-        ("file,mos\na.wav,nan\n", "outside the scale"),
+        ("file,mos\na.wav,nan\n", "not a number"),
         ("file,mos,condition\na.wav,3,\nb.wav,3,x\n", "line 3: .*empty on the first row"),
         ("file,mos\na.wav\n", "the mos is empty"),
         ("file,mos,votes,std\na.wav,3,0,0\n", "the votes is '0'"),

@@ -10,7 +10,7 @@ from unicodedata import normalize
 import numpy as np
 
 from voxgauge.errors import TableError
-from voxgauge.tables.reading import BLANKS, FILE_HEADINGS, Table
+from voxgauge.tables.reading import BLANKS, FILE_HEADINGS, Table, folded, plain_digits
 
 ACR_LIMITS = (1.0, 5.0)
 GROUPINGS = ("dataset", "speaker", "condition")
@@ -21,6 +21,7 @@ _FILE = (("filepath_deg",), ("short_file_name",), ("filename_deg",), FILE_HEADIN
 _MOS = (("mos",), ("rating", "vote", "score", "opinion score"))
 _CONDITION = (("condition",), ("con", "cond", "condition_num", "condition id", "condition name"))
 _LISTENER = ("listener", "listener id", "rater", "rater id", "worker id", "subject", "participant")
+_TOTALS = ("total", "grand total", "sum", "mean", "average")
 _SPREADS = {"std": ("std", "sd", "stdev", "mos std"), "ci95": ("ci95", "95% CI")}
 
 
@@ -45,10 +46,12 @@ def _number(
 ) -> float:
     # No score reaches a thousand, so a comma can only be a decimal mark.
     try:
-        value = float(cell.replace(",", ".").replace("\N{MINUS SIGN}", "-"))
+        value = float(plain_digits(cell).replace(",", "."))
     except ValueError:
-        raise TableError(f"the {name} is {cell!r}, which is not a number") from None
-    if not (low <= value <= high and math.isfinite(value)):
+        value = math.nan
+    if not math.isfinite(value):
+        raise TableError(f"the {name} is {cell!r}, which is not a number")
+    if not low <= value <= high:
         raise TableError(
             f"the {name} is {cell!r}, outside the scale of {low:g} to {high:g}{advice}"
         )
@@ -135,7 +138,9 @@ class _Rows:
                 raise TableError(f"the {name} of {rating.file} is {here!r}, but {there!r} {where}")
 
     def parse(self, line: int, row: dict[str, str]) -> Rating | None:
-        """None for a vote that a listener left out."""
+        """None for a vote that a listener left out, and for a spreadsheet's row of totals."""
+        if folded(row["file"]).rstrip(":") in _TOTALS and not (self._folder / row["file"]).exists():
+            return None
         if self._is_by_vote and row["mos"].lower() in BLANKS:
             return None
         row |= {n: "" for n in ("votes", *_SPREADS) if n in row and row[n].lower() in BLANKS}
@@ -143,11 +148,7 @@ class _Rows:
         cells = {name: cell for name, cell in row.items() if cell}
 
         def group(name: str) -> str | None:
-            return (
-                " ".join(normalize("NFC", cells[name]).casefold().split())
-                if name in cells
-                else None
-            )
+            return folded(cells[name]) if name in cells else None
 
         def optional(name: str, low: float, high: float) -> float | None:
             return _number(cells[name], name, low, high) if name in cells else None
@@ -231,7 +232,7 @@ def read_ratings(
     _choose_spread(table)
     rows = table.read_rows(_Rows(table, audio_folder or path.parent, limits).parse)
     if not (ratings := [row for row in rows if row]):
-        raise TableError(f"{path}: every vote is blank")
+        raise TableError(f"{path}: it holds no rating")
     ratings = _with_conditions(_means_of_votes(ratings) if "listener" in table.columns else ratings)
     if tell:
         tell(_account(table, ratings, len(rows)))

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from voxgauge.errors import TableError
 from voxgauge.evaluation.pairing import plain_path, without_extension
-from voxgauge.tables.reading import FILE_HEADINGS, RowBlock, Table
+from voxgauge.tables.reading import FILE_HEADINGS, RowBlock, Table, folded
 
 # In order of preference. Asterisk has `recordingfile` and `uniqueid`, and FreeSWITCH has `uuid`.
 KEY_HEADINGS = (
@@ -86,7 +86,7 @@ class CallRecords:
         for file, call in dict.fromkeys(zip(files, calls, strict=True)):
             places = self._places(plain_path(file), call)
             for other in places[1:]:
-                if cells[other].casefold() != cells[first := places[0]].casefold():
+                if folded(cells[other]) != folded(cells[first := places[0]]):
                     raise TableError(
                         f"{self.path}: {self._unit}s {self._lines[first]} and {self._lines[other]} "
                         f"both match {file}, and differ in {heading!r}; keep one"

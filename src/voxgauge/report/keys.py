@@ -1,14 +1,17 @@
 """Gives each row of a table of scores the key that `--by` asks for."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from unicodedata import normalize
 
 from voxgauge.errors import UsageError
 from voxgauge.evaluation.pairing import plain_path, without_extension
 from voxgauge.report.call_records import CallRecords
 from voxgauge.report.dates import as_days, day_in
+from voxgauge.tables.reading import folded
 from voxgauge.tables.scores import DETAILS, Scores, open_scores, read_scores
 
 FORMS = "folder, folder:N, name:N, name:PATTERN, date, or a column"
@@ -57,17 +60,19 @@ def _of_path(by: str) -> Callable[[str], str] | None:
 
 
 def _as_typed(cells: Sequence[str]) -> list[str]:
-    """Cells that differ only in letter case or spacing take the first one's spelling."""
-    first: dict[str, str] = {}
-    tidy = {cell: " ".join(cell.split()) for cell in dict.fromkeys(cells)}
-    spellings = {cell: first.setdefault(text.casefold(), text) for cell, text in tidy.items()}
+    """Cells that differ only in how they were typed take the commonest spelling."""
+    usual: dict[str, str] = {}
+    spellings = {
+        cell: usual.setdefault(folded(cell), " ".join(normalize("NFC", cell).split()))
+        for cell, _ in Counter(cells).most_common()
+    }
     return [spellings[cell] for cell in cells]
 
 
 def _keys(by: str, values: list[str], example: str) -> Keys:
     if not (distinct := dict.fromkeys(filter(None, values))):
         raise UsageError(f"--by {by} finds nothing for any file, such as {example}")
-    if days := as_days(distinct):
+    if days := as_days(distinct, by):
         return Keys(by, [days.get(value, "") for value in values], True)
     return Keys(by, values, False)
 

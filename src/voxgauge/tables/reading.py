@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
+from unicodedata import normalize
 
 from voxgauge.errors import TableError
 from voxgauge.tables.layouts import Line, find_layout
@@ -24,6 +25,16 @@ Headings = Mapping[str, Sequence[str]]  # For each column, the headings that it 
 
 def _word(heading: str) -> str:
     return re.sub(r"[\W_]", "", heading).casefold()
+
+
+def folded(label: str) -> str:
+    """The same for every way in which people type one label, such as a trunk's name."""
+    return " ".join(normalize("NFKC", label).casefold().split()).removesuffix(".")
+
+
+def plain_digits(cell: str) -> str:
+    """A number as `float` can read it, if it was typed in full width or with a true minus sign."""
+    return normalize("NFKC", cell).replace("\N{MINUS SIGN}", "-")
 
 
 def _listed(names: Collection[str]) -> str:

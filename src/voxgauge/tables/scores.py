@@ -18,7 +18,7 @@ from voxgauge.evaluation.ratings import ACR_LIMITS
 from voxgauge.result import EXPLANATIONS, SCALES
 from voxgauge.tables.formats import JSON_START
 from voxgauge.tables.layouts import PARQUET_START
-from voxgauge.tables.reading import BLANKS, TABLE_SUFFIXES, RowBlock, Table
+from voxgauge.tables.reading import BLANKS, TABLE_SUFFIXES, RowBlock, Table, folded, plain_digits
 from voxgauge.tables.rows import CAUSE_COLUMNS, EVENT_COLUMNS, rows_of
 
 Array = NDArray[Any]
@@ -39,8 +39,8 @@ _SWAP_MARKS = str.maketrans(",.", ".,")
 
 # Release 0.1.0 wrote no `findings` column. It told of these in the `message`, in these words.
 _FINDINGS_IN_WORDS = {
-    "one_way": "one-way audio",
-    "audio_missing": "the file is cut off|could not be decoded|a second WAV file is joined",
+    "one_way": r"one-way audio: channel \d+ is never heard",
+    "audio_missing": "the file is cut off|of its packets could not be|a second WAV file is",
     "too_quiet": "far too quiet",
     "too_loud": "far too loud",
     "outside_range": r"outside P\.563's range",
@@ -128,7 +128,7 @@ def _text(cell: str) -> str:
 
 
 def _choice(name: str, choices: Collection[str], cell: str) -> str:
-    if (word := _text(cell).lower().replace(" ", "_")) and word not in choices:
+    if (word := folded(_text(cell)).replace(" ", "_")) and word not in choices:
         raise TableError(f"the {name} is {cell!r}; it must be one of: {', '.join(choices)}")
     return word
 
@@ -148,7 +148,7 @@ def _codes_in_words(message: str) -> str:
 def _number(name: str, has_decimal_comma: bool, cell: str) -> float:
     if cell.lower() in BLANKS:
         return math.nan
-    text = cell.replace("\N{MINUS SIGN}", "-")
+    text = plain_digits(cell)
     if name in _SMALL:
         text = text.replace(",", ".")
     elif has_decimal_comma:
@@ -224,10 +224,9 @@ def _parse(block: RowBlock) -> dict[str, Array]:
         columns[name] = _words(block.parsed(name, _text))
     for name, choices in ("status", STATUSES), ("scale", SCALES), ("cause", CAUSE_COLUMNS):
         columns[name] = _words(block.parsed(name, partial(_choice, name, choices)))
-    columns["findings"] = _words(
-        block.parsed("findings", _codes)
-        if "findings" in block.cells
-        else block.parsed("message", _codes_in_words)
+    codes, told = _words(block.parsed("findings", _codes)), block.parsed("message", _codes_in_words)
+    columns["findings"] = np.where(
+        (codes == "") & (columns["status"] != "error"), _words(told), codes
     )
     # The legs of a call that was stored apart have their own files, and their shared name as call.
     is_leg = (columns["call"] != "") & (columns["ssrc"] == "")
