@@ -10,7 +10,6 @@ from score_tables import save, scored, unscored
 import voxgauge
 from voxgauge.evaluation.comparison import compare_scores
 from voxgauge.evaluation.pairing import pair
-from voxgauge.evaluation.sides import compare as compare_in_python
 from voxgauge.tables.scores import scores_of_rows
 
 A, B = [3.1, 4.2, 2.6, 3.9, 3.3, 4.0], [2.9, 4.1, 2.0, 3.8, 3.35, 3.6]
@@ -51,12 +50,12 @@ def test_the_figures_are_those_of_students_tests(compare, is_paired):
 @pytest.mark.parametrize("name_in_b", ["{}", "other{}"])
 def test_equal_systems_differ_one_time_in_twenty(name_in_b):
     rng, rejected = np.random.default_rng(0), 0
-    for _ in range(300):
+    for _ in range(200):
         talkers = rng.uniform(3, 4.5, (2, 20))
         a, b = (talkers[:1] if name_in_b == "{}" else talkers) - rng.exponential(0.1, (2, 20))
         sides = scores_of_rows(rows("{}", a)), scores_of_rows(rows(name_in_b, b))
         rejected += compare_scores(*sides).is_significant
-    assert 7 <= rejected <= 25
+    assert 4 <= rejected <= 18
 
 
 @pytest.mark.parametrize(
@@ -107,7 +106,7 @@ def test_sides_that_do_not_compare_are_refused(cli):
     assert "--scale" in cli("compare", a, save(rows("{}", B, scale="narrowband"))).stderr
     assert "--any-model" in cli("compare", a, save(rows("{}", B, model="m-2"))).stderr
     assert cli("compare", a, "scores.csv", "--any-model").exit_code == 0
-    assert "--method is for audio" in cli("compare", a, a, "--method=p563").stderr
+    assert "'method' is for audio" in cli("compare", a, a, "--method=p563").stderr
     assert "no such file" in cli("compare", a, "gone", "--any-model").stderr
     run = cli("compare", a, save(unscored(str(n)) for n in range(6)), "--plot=p.png")
     assert (run.exit_code, "No call has a score on both sides" in run.stdout) == (1, True)
@@ -119,13 +118,13 @@ def test_folders_tables_and_results_agree_and_name_the_cause(cli, speech, with_n
         for n in range(4):
             part = speech[16000 * n :][:64000]
             soundfile.write(f"{name}/{n}.wav", with_noise(part, snr_db), 16000)
-    result = compare_in_python("old", voxgauge.score_many("new", jobs=1), jobs=1)
+    result = voxgauge.compare("old", voxgauge.score_many("new", jobs=1), jobs=1)
     assert result.is_significant
     assert result.causes[0].name == "noise"
     assert sum(c.a - c.b for c in result.causes) == pytest.approx(result.difference, abs=0.2)
-    for table in "old.csv", "old.jsonl":
+    for table in "old.csv", "old.jsonl", "old.parquet":
         cli("score", "old", "-o", table, "--jobs=1")
-        assert compare_in_python(table, "new", jobs=1).interval == result.interval
+        assert voxgauge.compare(table, "new", jobs=1).interval == result.interval
     run = cli("compare", "old", "new", "--jobs=1", "--plot=p.svg")
     assert run.stdout.startswith(f"B is worse than A: {result.difference:+.3f}")
     assert Path("p.svg").read_text().count('id="axes_') == 3

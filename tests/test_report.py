@@ -12,7 +12,6 @@ import soundfile
 from pages import Page, reporter
 
 import voxgauge
-from voxgauge.evaluation.sides import compare
 from voxgauge.tables.formats import FORMATS
 from voxgauge.tables.rows import FORMAT_1_COLUMNS, Row
 
@@ -208,7 +207,7 @@ def test_a_table_with_no_findings_column_gets_them_from_its_messages(report, for
     text = report(path).text
     assert "too quiet 2 calls 50% missing audio 1 call 25% one-way audio 1 call 25%" in text
     assert "2 the speech is far too quiet, at -53 dBov a" in text
-    (change, *_) = compare(path, path).findings
+    (change, *_) = voxgauge.compare(path, path).findings
     assert (change.code, change.a, change.b) == ("audio_missing", 1, 1)
 
 
@@ -229,18 +228,21 @@ def test_the_worst_calls_lead_to_their_own_pages(cli, report, speech, with_noise
     own = Page(unquote(link))
     assert re.match(r"bad #1.wav .* narrowband scale", own.text)
     assert len(own.sounds()) == 1
+    assert len(report("scores.csv", "--calls=3").links()) == 2
+    report("scores.csv", "--calls=1")
+    assert list(Path("page_calls").iterdir()) == [Path(unquote(link))]
+    run = cli("report", "scores.csv", "--calls=3", "-o", "good.wav", "--overwrite")
+    assert "good.wav is an input" in run.stderr
     run = cli("report", "scores.csv", "--calls=2", "-o", "page.htm")
     assert "page_calls exists" in run.stderr
     assert "no page for gone.wav" in cli("report", "scores.csv", "--calls=2").stderr
 
 
-def test_legs_stored_apart_count_as_one_call(report, speech):
+def test_legs_stored_apart_count_as_one_call(cli, report, speech):
     for side in "in", "out":
         soundfile.write(f"a-{side}.wav", speech[:48000], 16000)
-    rows = [
-        scored("a-in.wav", 4.0, channel=0, call="a"),
-        scored("a-out.wav", 2.0, channel=1, call="a"),
-    ]
-    page = report(save(rows), "--calls=5")
+    cli("score", ".", "--pair", "-in", "-out", "-o", "scores.csv", "--detail")
+    page = report("scores.csv", "--calls=5")
+    assert " 1 of 1 " in cli("compare", "scores.csv", ".", "--pair", "-in", "-out").stdout
     assert "2 files · 1 call" in page.text
     assert [Page(link).text[:22] for link in page.links()] == ["a-in.wav and a-out.wav"]

@@ -11,6 +11,7 @@ from tqdm import tqdm
 from voxgauge.batch.many import score_many
 from voxgauge.batch.outcome import Outcome
 from voxgauge.cli import options, plots
+from voxgauge.cli.capture_options import capture_options
 from voxgauge.evaluation.sides import compare_sides
 
 ALERT_EXIT_CODE = 3
@@ -30,12 +31,14 @@ ALERT_EXIT_CODE = 3
 @plots.option("the scores and their causes")
 @options.overwrite
 @options.jobs
+@click.option("--pair", nargs=2, metavar="IN_SUFFIX OUT_SUFFIX", help="As for `voxgauge score`.")
 @options.method
 @options.scale
 @options.model
 @options.raw
 @options.rate
 @options.channels
+@capture_options
 def compare(
     a: str,
     b: str,

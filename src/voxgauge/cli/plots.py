@@ -1,16 +1,16 @@
 """The --plot option."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Any
 
 import click
 
 from voxgauge.cli import options
+from voxgauge.cli.ratings import Command
 from voxgauge.tables.writing import Input
 
 
-def option(what: str) -> Any:
+def option(what: str) -> Callable[[Command], Command]:
     return click.option(
         "--plot", type=options.FILE, help=f"Draw {what} to this PNG, SVG or PDF file."
     )

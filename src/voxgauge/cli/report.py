@@ -147,7 +147,7 @@ def report(
         scores, keys = read_with_keys(table, by, records, on)
         summary, rankings = Summary(scores), [r for own in keys for r in rank(scores, own)]
         worst = summary.first_to_open(calls or 0)
-        links = linked.write_call_pages(worst, scores, table, folder, scoring, audio, _say)
+        links = linked.write_call_pages(worst, scores, table, output, scoring, audio, _say)
         page = documents.batch_page(table.name, summary, rankings, links)
         if format_name == "json":
             click.echo(json.dumps([ranking.to_dict() for ranking in rankings]))

@@ -45,7 +45,7 @@ def compare_sides(
     names = [os.fspath(s) if isinstance(s, str | os.PathLike) else "results" for s in (a, b)]
     models = [model for scores in ready if scores for model in scores.models]
     if not all(ready):  # Whatever would stop the comparison should do so before the long part.
-        options = Options.of(**scoring)
+        options = Options.of(**{name: scoring[name] for name in scoring.keys() - {"pair"}})
         check_models([*models, (options.model.id, options.scale)], any_model)
         for name, scores in zip(names, ready, strict=True):
             if not scores and next(expand([name])) == name and not os.path.isfile(name):
@@ -54,7 +54,9 @@ def compare_sides(
                     f"{name}: {'it holds no audio' if is_folder else 'no such file or folder'}"
                 )
     elif given := [name for name, value in scoring.items() if value]:
-        raise UsageError(f"--{given[0]} is for audio, but both sides are finished scores")
+        raise UsageError(
+            f"the option {given[0]!r} is for audio, but both sides are finished scores"
+        )
     rows_a, rows_b = (
         scores or scores_of(score(name)) for name, scores in zip(names, ready, strict=True)
     )
@@ -71,7 +73,7 @@ def compare(
             or the results of `score_many`. Where their names match, the test is paired.
         any_model: Whether to compare scores that different models gave.
         jobs: How many cores score the audio. The default is all.
-        scoring: Options of `score` for the audio, such as `method` and `scale`.
+        scoring: Options of `score_many` for the audio, such as `method` and `scale`.
 
     Returns:
         The `difference`, which is B's mean less A's, with its `interval` and `p_value`; each side's

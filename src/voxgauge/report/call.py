@@ -83,8 +83,9 @@ class CallChart:
 
     def push(self, piece: Samples) -> None:
         party = self.parties[piece.party]
-        for picture in filter(None, (party.level, party.spectrogram, party.close_up)):
-            picture.push(piece.samples)
+        party.level.push(piece.samples)
+        for spectrogram in filter(None, (party.spectrogram, party.close_up)):
+            spectrogram.push(piece.samples)
         for excerpt in filter(None, (party.excerpt, *self.findings.values())):
             excerpt.push(*piece)
 

@@ -19,8 +19,8 @@ class LevelTrace:
 
     def push(self, samples: NDArray[np.float32]) -> None:
         start, self._position = self._position, self._position + len(samples)
-        first = np.searchsorted(self._edges, start, side="right") - 1
-        last = min(np.searchsorted(self._edges, self._position), len(self._energy))
+        first = int(np.searchsorted(self._edges, start, side="right")) - 1
+        last = min(int(np.searchsorted(self._edges, self._position)), len(self._energy))
         if len(samples) and first < last:
             starts = np.maximum(self._edges[first:last] - start, 0)
             self._energy[first:last] += np.add.reduceat(np.square(samples, dtype=float), starts)

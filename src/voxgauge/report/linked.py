@@ -13,9 +13,10 @@ from voxgauge.model import SHIPPED
 from voxgauge.options import Options
 from voxgauge.report.documents import Links, call_pages
 from voxgauge.tables.scores import Scores
-from voxgauge.tables.writing import save
+from voxgauge.tables.writing import check_not_read, save
 
 MAX_NAME_CHARACTERS = 50
+PAGE_NAMES = "[0-9][0-9][0-9]-*.html"
 Row = dict[str, Any]
 
 
@@ -42,16 +43,18 @@ def write_call_pages(
     rows: list[Row],
     scores: Scores,
     table: Path,
-    folder: Path,
+    output: Path,
     scoring: dict[str, Any],
     with_audio: bool,
     warn: Callable[[str], object],
 ) -> Links:
-    """A call whose audio cannot be read gets a warning, and no link."""
+    """`output` is the table's page. A call that cannot be read gets a warning and no link."""
     jobs: defaultdict[tuple[tuple[Path, ...], str, str], dict[int, Row]] = defaultdict(dict)
     for number, row in enumerate(rows, 1):  # A capture is read once for all its calls.
         jobs[_files(row, scores, table), row["model"], row["scale"]][number] = row
-    links = {}
+    check_not_read(output, (file for files, _, _ in jobs for file in files))
+    links, folder = {}, folder_of(output)
+    earlier = set(folder.glob(PAGE_NAMES)) if rows else set()
     for (files, model, scale), own in jobs.items():
         options = _options(model, scale, scoring)
         ids = [row["call"] if row["ssrc"] else "" for row in own.values()]
@@ -62,9 +65,14 @@ def write_call_pages(
         except (AudioError, DependencyError, UsageError) as error:
             warn(f"no page for {error}")
             continue
+        if options.model.id != model:
+            warn(f"the page of {files[0]} has the scores of {options.model.id}, not of {model}")
         folder.mkdir(exist_ok=True)
         name = re.sub(r"[^\w.-]", "_", files[0].stem)[:MAX_NAME_CHARACTERS]
         for (number, row), page in zip(own.items(), pages, strict=True):
             save(path := folder / f"{number:03}-{name}.html", page)
             links[row["file"], row["call"]] = quote(os.fsencode(f"{folder.name}/{path.name}"))
+            earlier.discard(path)
+    for path in earlier:  # Nothing links to it now, and it may hold audio that this run left out.
+        path.unlink()
     return links
