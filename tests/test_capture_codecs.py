@@ -127,6 +127,15 @@ def test_amrs_packing_is_found_from_its_payloads(
     assert match_db(hear(packets, payload_types={96: encoding}), expected, rate_hz) > 80
 
 
+@pytest.mark.parametrize(
+    ("packed", "stated"),
+    [("G726-32/8000", "AAL2-G726-32/8000"), ("AAL2-G726-40/8000", "G726-40/8000")],
+)
+def test_g726_is_heard_whichever_packing_it_claims(packed, stated, voice):
+    packets, expected = packets_of(packed, voice)
+    assert match_db(hear(packets, *described(stated)), expected, 8000) > 80
+
+
 def test_l16_is_big_endian_and_its_channels_are_mixed(voice):
     pcm = (voice(16000) * 32768).astype(">i2")
     payloads = cut(np.stack([pcm, np.zeros_like(pcm)], 1).astype(">i2").tobytes(), 640)

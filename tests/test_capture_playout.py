@@ -172,6 +172,11 @@ def test_comfort_noise_has_the_level_and_spectrum_asked_for(description, correla
     assert party.network.codec == "PCMA"
 
 
+def test_an_outage_that_begins_in_a_pause_is_lost():
+    noise = replace(CLEAN[50], type=13, payload=b"\x40")
+    assert hear([*CLEAN[:50], noise, *CLEAN[126:]]).gaps == [(1.02, 1.5, True)]
+
+
 def test_a_telephone_event_is_a_pause_and_its_repeats_are_no_loss():
     key = [
         replace(p, type=101, timestamp=CLEAN[50].timestamp, payload=b"\5\n\1\0")

@@ -272,6 +272,21 @@ def test_through_a_relay_the_hop_nearest_each_listener_is_played():
     assert figures == [("10.0.0.2:5000", 3), ("10.0.0.1:4000", 0)]
 
 
+def test_a_relay_may_have_one_port_for_both_sides():
+    port = (RELAY, 7000)
+    traffic = dialog(sdp(A), sdp(B), 0.5) + dialog(sdp(port), sdp(port), 0.55)
+    traffic += sent(OUT, A, port) + sent(BACK, B, port)
+    assert is_the_call(play(traffic))
+
+
+def test_a_load_generator_may_have_one_port_for_all_its_calls():
+    traffic = []
+    for n in range(3):
+        traffic += dialog(start_s=0.89 + 0.15 * n, call_id=f"call-{n}")
+        traffic += sent(shifted(OUT, time_s=0.15 * n, ssrc=n))
+    assert summary(play(traffic)) == [("call-0", 1), ("call-1", 2), ("call-2", 3)]
+
+
 def test_a_back_to_back_agent_gives_a_call_for_each_side():
     assert summary(play(relayed("call-2"))) == [("call-1", 1, 7), ("call-2", 1, 2)]
 

@@ -126,8 +126,8 @@ void Receiver::fill_before(const Turn& turn) {
     pause_s = std::max(by_arrival_s - loss_s, 0.);
 
   const bool is_spurt_start = packet.marker || packet.format.role == Role::kComfortNoise;
-  if (had_event_ || (is_pausing_ && is_spurt_start)) {
-    pause_s += std::exchange(loss_s, 0);  // What was lost held no speech.
+  if ((had_event_ || is_pausing_) && loss_s <= kLongestConcealmentS) {
+    pause_s += std::exchange(loss_s, 0);  // To a phone, the pause or the key press goes on.
   } else if (!is_pausing_ && !is_spurt_start &&
              pause_s < (was_realigned_ ? kLongestStallS : kShortestPauseS)) {
     loss_s += std::exchange(pause_s, 0);
@@ -139,7 +139,8 @@ void Receiver::fill_before(const Turn& turn) {
   loss_s = std::min(loss_s, left_s);
   pause_s = left_s - loss_s;
   if (is_pausing_) {
-    fill_pause(pause_s + loss_s);  // A phone cannot know that the pause has ended.
+    fill_pause(pause_s);
+    leave_gap(loss_s, true);
   } else {
     const bool is_next = pause_s == 0 && packet.format.decoder == decoder_;
     fill_loss(loss_s, is_next ? Bytes(packet.payload) : Bytes());

@@ -1,6 +1,7 @@
 #include "rtp/statistics.h"
 
 #include <cmath>
+#include <utility>
 
 namespace voxgauge::rtp {
 namespace {
@@ -84,8 +85,10 @@ void Statistics::estimate_jitter(Source& source, const Packet& packet, const For
   source.transit_s = transit_s;
   if (!is_comparable) return;
   source.jitter_s += kGain * (change_s - source.jitter_s);
-  // As in Wireshark, the edges of a pause are left out of the mean and the maximum.
-  if (packet.marker || format.role != Format::Role::kAudio) return;
+  // As in Wireshark, the edges of a pause are left out of the mean and the maximum. Some senders
+  // mark every packet, though, and not only the first after a pause.
+  const bool was_marked = std::exchange(source.was_marked, packet.marker);
+  if ((packet.marker && !was_marked) || format.role != Format::Role::kAudio) return;
   const double jitter_ms = 1000 * source.jitter_s;
   figures_.mean_jitter_ms += (jitter_ms - figures_.mean_jitter_ms) / ++jitter_count_;
   figures_.max_jitter_ms = std::max(figures_.max_jitter_ms, jitter_ms);

@@ -44,7 +44,7 @@ class Statistics {
 
     int clock_hz = 0;
     double transit_s = 0, jitter_s = 0;
-    bool was_audio = false;
+    bool was_audio = false, was_marked = false;
   };
 
   static std::optional<int> step_from(const Source& source, const Packet& packet,

@@ -6,7 +6,7 @@
 namespace voxgauge::rtp {
 namespace {
 
-constexpr std::size_t kMostExamples = 64;
+constexpr std::size_t kMostExamples = 256;
 constexpr int kStretchBytes = 4096, kLeastStretchBytes = 1024;
 
 class Stretch {

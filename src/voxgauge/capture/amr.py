@@ -22,6 +22,7 @@ WIDEBAND = Family(
 FAMILIES = {"AMR": NARROWBAND, "AMR-WB": WIDEBAND}
 
 _MOST_FRAMES = 16
+_PAYLOADS_TO_TRY = 32
 
 
 def header(frame_type: int) -> bytes:
@@ -59,6 +60,7 @@ def packing(payloads: list[bytes], family: Family) -> bool | None:
 
     The payloads are asked and not the SDP, which may be absent, or differ from what is sent.
     """
+    payloads = payloads[:: len(payloads) // _PAYLOADS_TO_TRY + 1]
 
     def fit(is_octet_aligned: bool) -> int:
         unpacked = (frames(payload, family, is_octet_aligned) for payload in payloads)

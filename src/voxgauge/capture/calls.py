@@ -143,6 +143,8 @@ def find_calls(
 ) -> Iterator[CapturedCall]:
     """The calls in a capture, in the order in which they end, from its bytes as they arrive.
 
+    An empty piece of `data` says that a pipe has gone quiet, so calls that were hung up are over.
+
     Raises AudioError if it holds no call, if it is past a limit, or if it is damaged between calls.
     """
     chosen, tracker = options or CaptureOptions(), Tracker()
@@ -157,9 +159,15 @@ def find_calls(
                 streams = sorted(flow.streams, key=lambda stream: stream.first_s)
                 yield CapturedCall(streams, flow.dialog, chosen, _notes(tracker))
 
+    def watched() -> Iterator[bytes]:
+        for piece in data:
+            if not piece:
+                tracker.on_quiet()
+            yield piece
+
     broken_off = None
     try:
-        for _ in Container(tracker.read_records).read(data):
+        for _ in Container(tracker.read_records).read(watched()):
             yield from ended()
     except BrokenOffError as error:
         broken_off = error

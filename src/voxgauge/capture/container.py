@@ -4,6 +4,7 @@ dpkt reads what describes the capture and its interfaces. The packet records go 
 dpkt takes longer over one than voxgauge has for all of its work on that packet.
 """
 
+import itertools
 import struct
 import zlib
 from collections.abc import Callable, Iterable, Iterator
@@ -11,12 +12,12 @@ from collections.abc import Callable, Iterable, Iterator
 from dpkt import UnpackError, pcap, pcapng
 
 from voxgauge._core import rtp
-from voxgauge.audio.lookahead import PIECE_BYTES, Lookahead
+from voxgauge.audio.lookahead import PIECE_BYTES
 from voxgauge.errors import AudioError
 
 MOST_INTERFACES = 4096
 
-_GZIP_MAGIC = b"\x1f\x8b"
+_GZIP_START = b"\x1f"
 _SECTION_MAGIC = pcapng.PCAPNG_BT_SHB.to_bytes(4)
 _PCAP_HEADER_BYTES = 24
 _NANOSECOND_MAGICS = (pcap.TCPDUMP_MAGIC_NANO, pcap.PMUDPCT_MAGIC_NANO)
@@ -38,6 +39,8 @@ def _unzipped(pieces: Iterable[bytes]) -> Iterator[bytes]:
     unzipper = zlib.decompressobj(wbits=31)
     try:
         for piece in pieces:
+            if not piece:
+                yield piece
             while piece:
                 if unzipper.eof:  # Another member follows, perhaps after padding.
                     if not (piece := piece.lstrip(b"\0")):
@@ -65,9 +68,10 @@ class Container:
 
         Raises BrokenOffError where the capture is cut off or damaged.
         """
-        ahead = Lookahead(data)
-        held = b""
-        for piece in _unzipped(ahead) if ahead.peek(2) == _GZIP_MAGIC else ahead:
+        pieces = iter(data)
+        first = next(filter(None, pieces), b"")
+        pieces, held = itertools.chain([first], pieces), b""
+        for piece in _unzipped(pieces) if first.startswith(_GZIP_START) else pieces:
             held += piece
             taken = self._take(held)
             held, self._offset = held[taken:], self._offset + taken

@@ -9,8 +9,11 @@ from voxgauge.capture.dialogs import Dialog
 from voxgauge.capture.options import CaptureOptions
 from voxgauge.capture.payloads import (
     COMFORT_NOISE,
+    PCM_NAMES,
     STATIC_TYPES,
     TELEPHONE_EVENT,
+    USUAL_CLOCKS_HZ,
+    VIDEO_TYPES,
     Encoding,
 )
 from voxgauge.capture.tracking import Stream
@@ -23,7 +26,6 @@ _SDP_DELAY_S = 1
 _MOST_EVENT_BYTES = 20
 # Compressed speech can look random for a stretch by chance. G.711 and L16 never do.
 _LEAST_RANDOM_SHARE = 0.3
-_UNCOMPRESSED = ("PCMA", "PCMU", "L16")
 # The length of an Opus frame, in ticks, by the first five bits of its packet (RFC 6716, table 2).
 _OPUS_FRAME_TICKS = [*[480, 960, 1920, 2880] * 3, *[480, 960] * 2, *[120, 240, 480, 960] * 4]
 
@@ -57,7 +59,7 @@ class Content:
     @property
     def is_encrypted(self) -> bool:
         """ZRTP and optional SRTP are not declared, and nothing is if there is no SDP."""
-        share = 0 if self.encoding.name in _UNCOMPRESSED else _LEAST_RANDOM_SHARE
+        share = 0 if self.encoding.name in PCM_NAMES else _LEAST_RANDOM_SHARE
         is_random = self.survey.random_stretches > share * self.survey.stretches
         return self.is_speech and (self.is_declared_secure or is_random)
 
@@ -98,7 +100,7 @@ def _measured_clock_hz(survey: rtp.PayloadSurvey) -> int:
 
 
 def _is_event(survey: rtp.PayloadSurvey) -> bool:
-    """The packets of one telephone event all have the same timestamp."""
+    """Or a keep-alive. The packets of one telephone event all have the same timestamp."""
     repeats = sum(ticks == 0 for _, ticks in survey.examples)
     is_repeating = 2 * repeats >= len(survey.examples)
     return survey.largest_bytes <= (_MOST_EVENT_BYTES if is_repeating else 4)
@@ -118,9 +120,9 @@ def contents(
         if known and known.name == TELEPHONE_EVENT:
             continue
         encoding = known or Encoding(f"type {number}", _measured_clock_hz(survey))
-        if not known and not survey.cut_packets and _is_event(survey):
+        if encoding.name not in USUAL_CLOCKS_HZ and not survey.cut_packets and _is_event(survey):
             continue
-        if not known and encoding.clock_hz == VIDEO_CLOCK_HZ:
+        if not known and (number in VIDEO_TYPES or encoding.clock_hz == VIDEO_CLOCK_HZ):
             continue
         best = descriptions[0] if descriptions else []
         is_secure = bool(best) and all(section.is_secure for section in best)

@@ -8,12 +8,15 @@ import ctypes
 import importlib.util
 import weakref
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from typing import Any, NamedTuple
+
+import numpy as np
 
 from voxgauge._core import MAX_RATE_HZ, MIN_RATE_HZ, rtp
 from voxgauge.audio.libraries import library, missing_packages
 from voxgauge.capture import amr
-from voxgauge.capture.payloads import G726_NAMES, Encoding
+from voxgauge.capture.payloads import G726_NAMES, PCM_NAMES, Encoding
 
 _G729_FRAME_BYTES, _G729_SILENCE_BYTES = 10, 2
 _GSM_FRAME_BYTES, _GSM_SIGNATURE = 33, 0xD
@@ -21,6 +24,7 @@ _G723_FRAME_BYTES = (24, 20, 4, 1)  # By the frame's two lowest bits.
 _SPEEX_MODES = {8000: 0, 16000: 1, 32000: 2}
 _SPEEX_FRAME_MODES = (*range(9), 13, 14)
 _MOST_FRAMES = 24
+_SPECTRUM_SAMPLES, _PACKING_MARGIN_DB = 80, 0.1
 
 
 class UndecodableError(Exception):
@@ -329,7 +333,6 @@ _SOURCES = {
     "G723": _Source("g723_1"),
     "iLBC": _Source("ilbc"),
 }
-PCM_NAMES = ("PCMA", "PCMU", "L16")
 
 
 def rate_hz(encoding: Encoding) -> int:
@@ -345,6 +348,36 @@ def is_valid(encoding: Encoding, examples: list[bytes]) -> bool:
     return 2 * sum(unpack(payload) is not None for payload in examples) >= len(examples)
 
 
+def _installed(encoding: Encoding) -> type[_Decoder]:
+    source = _SOURCES[encoding.name]
+    packages = missing_packages([source.library]) if source.library else []
+    if source.library and not packages:
+        return source.decoder
+    if importlib.util.find_spec("av"):
+        return _Ffmpeg
+    ways = [f"apt-get install {package}" for package in packages] + ["pip install '.[ffmpeg]'"]
+    raise UndecodableError(
+        f"no decoder for {encoding.name} is installed; to get one, run: "
+        + ", or in a checkout: ".join(ways)
+    )
+
+
+def _as_packed(stated: Encoding, examples: list[bytes]) -> Encoding:
+    """Many phones fill G.726's bytes from the other end than they state. Decoded in the wrong
+    order, speech has noise added to it, which raises the mean level of its spectrum."""
+
+    def level_db(encoding: Encoding) -> float:
+        decoder, size = _installed(encoding)(encoding, examples), _SPECTRUM_SAMPLES
+        sounds = (np.frombuffer(decoder.decode(payload), np.int16) for payload in examples)
+        frames = [sound[: len(sound) // size * size].reshape(-1, size) for sound in sounds]
+        spectra = np.fft.rfft(np.concatenate([np.zeros((1, size)), *frames]) * np.hanning(size))
+        return float(np.mean(20 * np.log10(np.abs(spectra) + 1)))
+
+    plain_name = stated.name.removeprefix("AAL2-")
+    other = replace(stated, name=f"AAL2-{plain_name}" if stated.name == plain_name else plain_name)
+    return other if level_db(other) < level_db(stated) - _PACKING_MARGIN_DB else stated
+
+
 def open_decoder(encoding: Encoding, examples: list[bytes]) -> rtp.Decoder:
     """`examples` are some of the payloads. Raises UndecodableError."""
     name, rate = encoding.name, rate_hz(encoding)
@@ -357,13 +390,6 @@ def open_decoder(encoding: Encoding, examples: list[bytes]) -> rtp.Decoder:
     if not is_valid(encoding, examples):
         raise UndecodableError(f"its payloads are not valid {name}; they may be encrypted")
 
-    source = _SOURCES[name]
-    packages = missing_packages([source.library]) if source.library else []
-    if source.library and not packages:
-        return rtp.Decoder.hosted(source.decoder(encoding, examples), rate)
-    if importlib.util.find_spec("av"):
-        return rtp.Decoder.hosted(_Ffmpeg(encoding, examples), rate)
-    ways = [f"apt-get install {package}" for package in packages] + ["pip install '.[ffmpeg]'"]
-    raise UndecodableError(
-        f"no decoder for {name} is installed; to get one, run: {', or in a checkout: '.join(ways)}"
-    )
+    if name in G726_NAMES:
+        encoding = _as_packed(encoding, examples)
+    return rtp.Decoder.hosted(_installed(encoding)(encoding, examples), rate)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from voxgauge.capture import sdp, sip
 from voxgauge.capture.addresses import Endpoint
@@ -11,7 +12,8 @@ CALLER, CALLEE = 0, 1
 MOST_DIALOGS = 100_000
 # A dialog keeps its latest descriptions, and an endpoint its latest dialogs.
 MOST_DESCRIPTIONS = 64
-MOST_CLAIMS = 16
+MOST_CLAIMS = 64
+MOST_ENDPOINTS = 256
 
 _CALL_METHODS = frozenset({"INVITE", "ACK", "PRACK", "UPDATE", "BYE"})
 
@@ -23,6 +25,22 @@ class Description:
     time_s: float
     side: int
     audio: list[sdp.Audio]
+
+
+class Announcement(NamedTuple):
+    """That a side receives at an endpoint."""
+
+    side: int
+    time_s: float
+    """When this was first said."""
+    is_stated: bool
+    """Or else it is a guess."""
+    is_shared: bool = False
+    """Both sides have stated it, as when a relay has one port for both."""
+
+    @property
+    def certainty(self) -> int:
+        return 0 if self.is_shared else 1 + self.is_stated
 
 
 @dataclass(eq=False)
@@ -37,16 +55,16 @@ class Dialog:
     is_answered: bool = False
     is_over: bool = False
     descriptions: list[Description] = field(default_factory=list)
-    announced: dict[Endpoint, tuple[int, float]] = field(default_factory=dict)
-    """The side that receives at each endpoint, and when it first said so."""
+    announced: dict[Endpoint, Announcement] = field(default_factory=dict)
 
     def speaker(self, source: Endpoint, destination: Endpoint) -> int:
         """The side whose voice a stream carries."""
-        if destination in self.announced:
-            return 1 - self.announced[destination][0]
-        return self.announced[source][0]
+        sender, receiver = self.announced.get(source), self.announced.get(destination)
+        if receiver and not (sender and sender.certainty > receiver.certainty):
+            return 1 - receiver.side
+        return self.announced[source].side
 
-    def _follow(self, message: sip.Message) -> None:
+    def follow(self, message: sip.Message) -> None:
         if message.method == "BYE":
             self.is_over = True
         elif message.method == "INVITE" and message.status is None:
@@ -77,7 +95,7 @@ class Dialogs:
         if message.method not in _CALL_METHODS or not (dialog := self._dialog(message, clock_s)):
             return []
         dialog.seen_s = clock_s
-        dialog._follow(message)
+        dialog.follow(message)
         if not message.sdp or (message.status or 0) >= 300:
             return []
         is_callers_request = message.sender.tag in dialog.caller_tags
@@ -117,29 +135,29 @@ class Dialogs:
     ) -> list[Endpoint]:
         fresh = []
         for endpoint in stated + translated:
-            if endpoint not in dialog.announced and len(dialog.announced) < 4 * MOST_DESCRIPTIONS:
+            earlier, is_stated = dialog.announced.get(endpoint), endpoint in stated
+            if earlier and is_stated:
+                is_shared = earlier.is_shared or (earlier.is_stated and earlier.side != side)
+                dialog.announced[endpoint] = Announcement(side, earlier.time_s, True, is_shared)
+            elif not earlier and len(dialog.announced) < MOST_ENDPOINTS:
                 claims = self._claims.setdefault(endpoint, {})
                 claims[dialog] = None
                 if len(claims) > MOST_CLAIMS:
                     del claims[next(iter(claims))]
-                dialog.announced[endpoint] = side, time_s
-                fresh.append(endpoint)
-            elif endpoint in stated and endpoint in dialog.announced:
-                # What is stated overrules what was guessed, as when both sides use one port.
-                dialog.announced[endpoint] = side, dialog.announced[endpoint][1]
-        return [endpoint for endpoint in fresh if endpoint in stated]
+                dialog.announced[endpoint] = Announcement(side, time_s, is_stated)
+                fresh += [endpoint] * is_stated
+        return fresh
 
-    def owner(self, source: Endpoint, destination: Endpoint) -> Dialog | None:
-        """The dialog that a stream belongs to. Ports are used again, so the latest is preferred."""
-        claimants = [*self._claims.get(source, ()), *self._claims.get(destination, ())]
+    def owner(self, source: Endpoint, destination: Endpoint, first_s: float) -> Dialog | None:
+        """The dialog that a stream belongs to. Ports are used again, and test tools use one for
+        many calls at once, so the latest dialog before the stream's first packet is preferred."""
 
-        def fit(dialog: Dialog) -> tuple[bool, int, float]:
+        def fit(dialog: Dialog) -> tuple[bool, int, bool, float]:
             ends = [dialog.announced[e] for e in (source, destination) if e in dialog.announced]
-            stated = [e for d in dialog.descriptions for a in d.audio for e in a.endpoints]
-            matches = len(ends) + (source in stated) + (destination in stated)
-            return not dialog.is_over, matches, max(time_s for _, time_s in ends)
+            matches, time_s = sum(1 + e.is_stated for e in ends), min(e.time_s for e in ends)
+            return not dialog.is_over, matches, time_s <= first_s, time_s
 
-        return max(claimants, key=fit, default=None)
+        return max([*self.claimants(source), *self.claimants(destination)], key=fit, default=None)
 
     def claimants(self, endpoint: Endpoint) -> list[Dialog]:
         return list(self._claims.get(endpoint, ()))

@@ -52,7 +52,7 @@ def _last_hop(streams: list[Surveyed], dialog: Dialog | None) -> list[Surveyed]:
     def distance(surveyed: Surveyed) -> tuple[float, float]:
         # The listener's own SDP comes before each relay's rewriting of it.
         announced = dialog.announced.get(surveyed.stream.destination) if dialog else None
-        return announced[1] if announced else math.inf, -surveyed.first_s
+        return announced.time_s if announced else math.inf, -surveyed.first_s
 
     largest = sorted(streams, key=lambda surveyed: -surveyed.packets)[:MOST_STREAMS]
     kept: list[Surveyed] = []

@@ -16,6 +16,7 @@ class Encoding:
     channels: int = 1
 
 
+PCM_NAMES = ("PCMA", "PCMU", "L16")
 G726_NAMES = [f"{packing}G726-{kbps}" for packing in ("", "AAL2-") for kbps in (16, 24, 32, 40)]
 # The encodings that can be decoded, or that need no decoding, with their usual clocks.
 USUAL_CLOCKS_HZ = {
@@ -55,6 +56,7 @@ STATIC_TYPES = {
     18: Encoding("G729", 8000),
     19: Encoding(COMFORT_NOISE, 8000),
 }
+VIDEO_TYPES = range(24, 35)
 
 _ENCODING = re.compile(r"([A-Za-z][\w.+-]{0,31})(?:/([1-9]\d{3,5})(?:/([1-8]))?)?/?", re.ASCII)
 

@@ -89,7 +89,7 @@ class Tracker:
         blocks = Blocks(self._spool)
         stream = Stream(number, source, destination, ssrc, first_s, blocks)
         self._streams[number] = stream, blocks
-        if dialog := self.dialogs.owner(source, destination):
+        if dialog := self.dialogs.owner(source, destination, first_s):
             self._signalled.setdefault(dialog, Flow(dialog)).streams.append(stream)
             return
         flow = self._unsignalled.get(frozenset((source, destination)))
@@ -138,6 +138,11 @@ class Tracker:
         for dialog in [dialog for dialog in self.dialogs if self._has_ended(dialog)]:
             self._end_dialog(dialog)
 
+    def on_quiet(self) -> None:
+        """No packet is coming that would move the capture's clock on."""
+        for dialog in [dialog for dialog in self._signalled if dialog.is_over]:
+            self._end_dialog(dialog)
+
     def finish(self) -> None:
         """Ends the calls that are still in progress, in the order in which they began."""
         for flow in list(self._unsignalled.values()):
@@ -168,11 +173,11 @@ class Tracker:
     def _adopt(self, flow: Flow) -> None:
         """Gives a dialog the streams that began before its SDP, and have gone on since."""
         first = flow.streams[0]
-        dialog = self.dialogs.owner(first.source, first.destination)
+        dialog = self.dialogs.owner(first.source, first.destination, first.first_s)
         if not dialog or not self._is_open(flow):
             return
-        announced_s = min(dialog.announced[end][1] for end in flow.ends if end in dialog.announced)
-        if self._last_seen_s(flow) > announced_s:
+        ends = flow.ends & dialog.announced.keys()
+        if self._last_seen_s(flow) > min(dialog.announced[end].time_s for end in ends):
             self._unlist(flow)
             self._signalled.setdefault(dialog, Flow(dialog)).streams.extend(flow.streams)
 

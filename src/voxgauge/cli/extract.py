@@ -3,7 +3,6 @@
 import itertools
 import sys
 from collections.abc import Iterator
-from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,6 +12,7 @@ from voxgauge.audio import End
 from voxgauge.audio.lookahead import pieces_of
 from voxgauge.capture.extraction import file_name, write_wav
 from voxgauge.capture.options import CaptureOptions
+from voxgauge.capture.pipe import arrivals
 from voxgauge.cli import options
 from voxgauge.cli.capture_options import playout_options
 from voxgauge.errors import AudioError, UsageError
@@ -27,8 +27,12 @@ def _calls(capture: str, chosen: CaptureOptions) -> Iterator["CapturedCall"]:
     from voxgauge.capture.calls import find_calls
 
     try:
-        with nullcontext(sys.stdin.buffer) if capture == "-" else open(capture, "rb") as file:
-            yield from find_calls(pieces_of(file), chosen)
+        if capture == "-":
+            with arrivals(sys.stdin.buffer) as data:
+                yield from find_calls(data, chosen)
+        else:
+            with open(capture, "rb") as file:
+                yield from find_calls(pieces_of(file), chosen)
     except AudioError as error:
         raise AudioError(f"{capture}: {error}") from None
 
