@@ -13,11 +13,10 @@ from unseen import GAIN, STUDIO, Unseen, score
 import voxgauge
 from voxgauge import _core
 from voxgauge.audio import find_audio, read_mono
-from voxgauge.training.labels.faults import faults_of
 from voxgauge.training.screen.sounds import make_sound
 from voxgauge.training.simulator.acoustics import Echo, Noise, Room
 from voxgauge.training.simulator.chain import NARROW_HZ, WIDE_HZ, Step
-from voxgauge.training.simulator.recipes import Dice
+from voxgauge.training.simulator.dice import Dice
 from voxgauge.training.simulator.signalling import call_progress
 from voxgauge.training.simulator.sources import draw_loop
 from voxgauge.training.simulator.terminal import Bandpass, Mnru, Overload, Telephone
@@ -28,14 +27,18 @@ G711 = [Telephone(irs=True), Transmission("alaw", 64)]
 STEADY = ("white", "coloured", "hoth")
 
 
-def _single_faults(d: Dice) -> Iterator[Step]:
-    yield Noise(d.one_of(["recorded", "babble", *STEADY]), d.between(0, 25))
-    yield Chop(d.one_of(["zeroed", "repeated", "deleted"]), d.one_of([2, 4]), d.between(1, 5))
-    yield Transmission("opus", 24, loss=d.between(0.04, 0.2))
-    yield d.one_of([Overload(d.between(-12, 4)), Mnru(d.between(8, 26))])
-    yield d.one_of([Transmission("speex", 5.75), Transmission("opus", 6)])
-    yield Bandpass(d.between(200, 600), d.between(1800, 3000), 6)
-    yield d.one_of([Room(d.between(-12, 0)), Echo(d.between(40, 250), d.between(0.1, 0.5))])
+def _single_faults(d: Dice) -> Iterator[tuple[str, Step]]:
+    """Each with its true cause."""
+    yield "noise", Noise(d.one_of(["recorded", "babble", *STEADY]), d.between(0, 25))
+    yield (
+        "interruptions",
+        Chop(d.one_of(["zeroed", "repeated", "deleted"]), d.one_of([2, 4]), d.between(1, 5)),
+    )
+    yield "interruptions", Transmission("opus", 24, loss=d.between(0.04, 0.2))
+    yield "distortion", d.one_of([Overload(d.between(-12, 4)), Mnru(d.between(8, 26))])
+    yield "distortion", d.one_of([Transmission("speex", 5.75), Transmission("opus", 6)])
+    yield "bandwidth", Bandpass(d.between(200, 600), d.between(1800, 3000), 6)
+    yield "echo", d.one_of([Room(d.between(-12, 0)), Echo(d.between(40, 250), d.between(0.1, 0.5))])
 
 
 def first_causes(unseen: Unseen) -> Counter[tuple[str, str]]:
@@ -44,11 +47,9 @@ def first_causes(unseen: Unseen) -> Counter[tuple[str, str]]:
     for number in range(unseen.clips):
         d = Dice(np.random.default_rng(number))
         clean = score(unseen.call(number, [])).mos or 0
-        for step in _single_faults(d):
+        for truth, step in _single_faults(d):
             result = score(unseen.call(number, [step]))
             if result.mos and result.mos <= clean - 1:
-                faults = faults_of([step.describe()])
-                truth = max(faults, key=lambda f: f.severity).cause if faults else "bandwidth"
                 counts[truth, result.causes[0].name] += 1
     return counts
 
@@ -153,6 +154,7 @@ def main(data: Path, music: Path, clips: int) -> None:
     print("First cause right:", _share([a == b for a, b in counts.elements()]), dict(counts))
     print("Mutes found:", _share(mutes_found(unseen, [])))
     print("Mutes found after G.711:", _share(mutes_found(unseen, G711)))
+    print("Mutes found at 13 dB SNR:", _share(mutes_found(unseen, [Noise("hoth", 13)])))
     for folder in *(data / "clean").glob("*/"), data / "rated" / "tcd_voip" / "ref":
         (kinds, minutes), (coded, _) = false_events(folder), false_events(folder, "ALAW")
         print(f"Events in {minutes:.0f} min of {folder.name}:", dict(kinds), "A-law:", dict(coded))

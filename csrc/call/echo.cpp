@@ -180,7 +180,7 @@ void EchoFinder::measure_delay(int best, bool is_new) {
 }
 
 EchoPath EchoFinder::path() const {
-  return is_confirmed_ && has_path() ? EchoPath{delay_ms_, loss_db_} : EchoPath{};
+  return is_measured() ? EchoPath{delay_ms_, loss_db_} : EchoPath{};
 }
 
 void EchoFinder::report(const Outlet& outlet, int least_measures) {

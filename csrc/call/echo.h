@@ -44,7 +44,7 @@ class EchoFinder {
   // The steps in which echo can be heard, and those that hold nothing else.
   const Marks& audible() const { return audible_; }
   const Marks& alone() const { return alone_; }
-  bool is_confirmed() const { return is_confirmed_; }
+  bool is_measured() const { return is_confirmed_ && has_path(); }
   EchoPath path() const;
 
  private:

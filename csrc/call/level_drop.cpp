@@ -10,6 +10,8 @@ constexpr float kFaint = from_db(-9), kRecovered = from_db(-5);
 constexpr float kLeastFallDb = 12;
 constexpr float kFallenFloor = from_db(-8);
 
+// Even at its liveliest, a crowd does not stand this far above its own floor.
+constexpr float kVoiceOverFloor = from_db(10);
 // In seconds of speech. A fall of the whole line is plain sooner than one of the talker alone.
 constexpr int kLeastBeforeS = 2, kLineFallS = 3, kTalkerFallS = 5, kLastingS = 20;
 constexpr float kSameVoiceDb = 5;
@@ -26,7 +28,7 @@ void LevelDropFinder::hear(float power, float floor, std::int64_t step, Talker& 
     before_ = talker;
   }
   if (second_.level() > kRecovered * before_.level()) return end_run(talker, outlet);
-  if (second_.level() < Talker::kDistinct * second_.floor()) return;
+  if (second_.level() < kVoiceOverFloor * second_.floor()) return;
   finding_.cover(second_.first_step() * kStepMs, (step + 1) * kStepMs);
   add_faint_second(talker, outlet);
 }

@@ -1,63 +1,59 @@
-// One party of a call: its memory and its analysers. It decides who is talking on its channel.
+// One party of a call. It runs the party's analysers, and gives each step its role.
 #pragma once
 
 #include "call/concealment.h"
 #include "call/drowning.h"
-#include "call/echo.h"
 #include "call/level_drop.h"
 #include "call/presence.h"
 #include "call/signals.h"
 #include "call/speed.h"
 #include "call/turns.h"
+#include "call/voice.h"
 
 namespace voxgauge::call {
 
-// For each step, every party does each of the first five things before any does the next.
 class Party {
  public:
   explicit Party(int rate_hz) : rate_hz_(rate_hz) {}
 
+  // For each step, both parties do each of these before either does the next. A party that is alone
+  // only hears and judges, with a null `other`.
   void hear(const Heard& heard);
   void trace_onsets() { onsets_.hear(recent_); }
   void seek_echo_of(const Party& other, const Outlet& outlet);
-  // `other` is null for a party that is alone.
   Judgement judge(Party* other, const Outlet& outlet);
   void watch_with(const Party& other, const Outlet& outlet);
+
   void finish(const Outlet& outlet);
 
   EchoPath echo() const { return echo_.path(); }
   TurnMeter::Party talk() const;
 
  private:
+  using Scene = VoiceJudge::Scene;
+
   EchoFinder::Channel channel() const { return {recent_, onsets_, sounds_.speech(), *floor_}; }
-  Role choose_role(Party* other, const Outlet& outlet);
-  Role choose_voice(Party* other, const Outlet& outlet);
-  bool is_own_speech(float peak, const Party* other) const;
-  void disown_talker(Party* other, const Outlet& outlet);
-  float voice_peak(int first, int last) const;
-  float speech_level(const Party* other) const;
-  float level_around(const Party* other) const;
+  Scene scene_with(const Party* other) const;
+  void check_talker(const Scene& scene, Party* other, const Outlet& outlet);
+  Role choose_role(const Scene& scene, float level, const Party* other, const Outlet& outlet);
+  Role choose_voice(const Scene& scene, const Party* other, const Outlet& outlet);
   bool repeats_signal_of(const Party& other) const;
-  bool had_false_start(const Party* other) const;
-  bool has_own_speech_ahead(int steps) const;
+  void note_role();
+  std::int64_t steps_since(std::int64_t step) const { return recent_.now() - step; }
 
   int rate_hz_;
   Recent recent_;
   SoundFinder sounds_;
   Onsets onsets_;
   Floor floor_;
-  Talker talker_;
+  VoiceJudge voice_;
 
   // Of the step being judged.
   Sound sound_ = Sound::kOther;
   Role role_ = Role::kSilent;
-  std::int64_t last_spoken_ = kNever, last_foreign_ = kNever, last_silent_ = kNever,
-               last_sent_ = kNever;
-  std::int64_t first_spoken_ = kNever;
-  std::int64_t spoken_alone_ = 0;  // Steps of speech that cannot have been echo.
-  std::int64_t silent_steps_ = 0;
-  bool had_echo_ = false;
-  bool was_distinct_ = false, is_proven_ = false;  // Of the talker, at any time.
+  // The latest steps that held sound from this party, sound that is not rated, and digital silence.
+  std::int64_t last_sent_ = kNever, last_foreign_ = kNever, last_silent_ = kNever;
+  std::int64_t spoken_steps_ = 0, silent_steps_ = 0;
 
   EchoFinder echo_;
   DropoutJudge dropouts_;

@@ -24,6 +24,11 @@ void SpeedFinder::hear(const Moment& moment, std::int64_t step, const Outlet& ou
   finding_.announce(outlet);
 }
 
+void SpeedFinder::forget(const Outlet& outlet) {
+  finding_.withdraw(outlet);
+  *this = {};
+}
+
 void SpeedFinder::finish(const Outlet& outlet) {
   if (speed() == 1) return finding_.withdraw(outlet);
   finding_.set_values(speed());

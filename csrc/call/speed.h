@@ -10,6 +10,8 @@ class SpeedFinder {
  public:
   // Takes each step of the party's own speech.
   void hear(const Moment& moment, std::int64_t step, const Outlet& outlet);
+  // None of that was speech after all.
+  void forget(const Outlet& outlet);
   void finish(const Outlet& outlet);
 
  private:
