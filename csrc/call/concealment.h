@@ -1,4 +1,5 @@
-// Finds the moments at which a decoder concealed a loss.
+// Finds the moments at which a decoder concealed a loss. Low-rate coding alone sometimes sounds a
+// little like one, so a likely loss counts only on a line that has lately had a sure one.
 #pragma once
 
 #include "call/episode.h"
@@ -13,6 +14,7 @@ class ConcealmentFinder {
   void finish(const Outlet& outlet);
 
  private:
+  std::int64_t last_sure_ = kNever;
   Episode event_{Notice::kConcealedLoss};
 };
 
