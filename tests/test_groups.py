@@ -69,6 +69,16 @@ def test_call_records_are_matched_by_path_name_or_id(rank, heading, key):
     }
 
 
+def test_a_captured_call_is_matched_by_its_id_even_if_that_looks_like_a_formula(rank):
+    rows = [
+        scored("t.pcap", 3, call="'-x@host.org", ssrc="0x1"),
+        scored("t.pcap", 4, call="y", ssrc="0x2"),
+    ]
+    records = [{"Call-ID": "y", "agent": "Ann"}, {"Call-ID": "-x@host.org", "agent": "Bo"}]
+    (ranking,) = rank(rows, "--by=agent", "--with", save(records, "cdr.csv"))
+    assert [(g["key"], g["mean"]) for g in ranking["groups"]] == [("Bo", 3), ("Ann", 4)]
+
+
 def test_records_that_disagree_or_match_nothing_are_refused(rank):
     records = save([{"file": "a/1.wav", "k": "x"}, {"file": "b/1.wav", "k": "y"}], "cdr.csv")
     options = "--by=k", "--with", records

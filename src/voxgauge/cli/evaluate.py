@@ -12,6 +12,7 @@ from voxgauge.errors import UsageError
 from voxgauge.evaluation.ratings import read_predictions
 from voxgauge.model import SHIPPED, resolve_model, resolve_scale
 from voxgauge.result import Scale
+from voxgauge.tables.writing import check_not_read
 
 
 @click.command(short_help="Measure agreement with listeners' ratings.")
@@ -71,6 +72,8 @@ def evaluate(
     loaded = [resolve_model(m, None) for m in methods] + [resolve_model(None, m) for m in models]
     loaded = loaded or ([] if columns else [resolve_model(None, None)])
     ratings = load_ratings(table, audio, limits, **headings)
+    if plot:
+        check_not_read(plot, (rating.file for rating in ratings))
     ready = [
         report.Predictions(
             c,

@@ -51,6 +51,8 @@ def pair(a: Sequence[str], b: Sequence[str]) -> list[tuple[int, int]]:
     for in_a, in_b in zip(_namings(a), _namings(b), strict=True):
         if (len(set(in_a)), len(set(in_b))) != distinct:  # It would confuse two files.
             continue
+        if set(in_a).isdisjoint(in_b):
+            continue
         theirs = _places(in_b)
         pairs = [(place, theirs[key]) for key, place in _places(in_a).items() if key in theirs]
         best = max(best, pairs, key=len)

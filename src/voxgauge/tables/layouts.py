@@ -18,7 +18,8 @@ SEPARATORS = ",;\t|"
 ENCODINGS = ("utf_8", "utf_16", "cp1252")  # Excel's, in order of preference.
 PARQUET_START = b"PAR1"
 WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # A zip file, and the container of .xls.
-_JSON = json.JSONDecoder(parse_float=str, parse_int=str)  # Numbers stay text, as in CSV.
+# Numbers stay text, as in CSV. `str.strip` returns them unchanged, and sooner than `str` does.
+_JSON = json.JSONDecoder(parse_float=str.strip, parse_int=str.strip)
 MAX_LINE_BYTES = 1 << 16
 
 Line = tuple[int, Sequence[str]]  # Its number, and its cells.

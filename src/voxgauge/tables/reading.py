@@ -12,7 +12,7 @@ from unicodedata import normalize
 from voxgauge.errors import TableError
 from voxgauge.tables.layouts import Line, find_layout
 
-MAX_TABLE_BYTES = 256 << 20
+MAX_TABLE_BYTES = 1 << 30
 BLOCK_ROWS = 512  # Few enough to stay in the processor's cache.
 TABLE_SUFFIXES = (".csv", ".tsv", ".jsonl", ".ndjson", ".parquet", ".xlsx", ".xlsm", ".xls", ".ods")
 FILE_HEADINGS = ("file", "file name", "file path", "path")
@@ -46,7 +46,7 @@ def _read_bytes(path: Path) -> bytes:
     try:
         with path.open("rb") as file:
             if path.stat().st_size > MAX_TABLE_BYTES:
-                raise TableError(f"it is over {MAX_TABLE_BYTES >> 20} MB")
+                raise TableError(f"it is over {MAX_TABLE_BYTES >> 30} GB")
             return file.read()
     except OSError as error:
         raise TableError(error.strerror) from error

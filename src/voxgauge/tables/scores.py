@@ -127,6 +127,11 @@ def _text(cell: str) -> str:
     return "" if cell.lower() in BLANKS else " ".join(cell.split())
 
 
+def _call_id(cell: str) -> str:
+    """In CSV, an id that a spreadsheet would run as a formula is written after an apostrophe."""
+    return cell[1:] if cell.startswith(("'=", "'+", "'-", "'@")) else _text(cell)
+
+
 def _choice(name: str, choices: Collection[str], cell: str) -> str:
     if (word := folded(_text(cell)).replace(" ", "_")) and word not in choices:
         raise TableError(f"the {name} is {cell!r}; it must be one of: {', '.join(choices)}")
@@ -220,7 +225,8 @@ def _parse(block: RowBlock) -> dict[str, Array]:
     has_comma = _has_decimal_comma(block)
     columns = {name: _numbers(block, name, has_comma) for name in (*_SMALL, *_LARGE)}
     columns["file"] = _words(block.parsed("file", str))
-    for name in "call", "model", "message", "ssrc":
+    columns["call"] = _words(block.parsed("call", _call_id))
+    for name in "model", "message", "ssrc":
         columns[name] = _words(block.parsed(name, _text))
     for name, choices in ("status", STATUSES), ("scale", SCALES), ("cause", CAUSE_COLUMNS):
         columns[name] = _words(block.parsed(name, partial(_choice, name, choices)))
