@@ -193,6 +193,11 @@ def test_a_second_sender_does_not_cut_into_the_first():
     assert np.array_equal(hear(CLEAN + intruder).sound, SOUND)
 
 
+def test_a_sender_may_give_way_to_another_and_come_back():
+    party = hear(CLEAN[:50] + shifted(CLEAN[50:150], ssrc=1) + shifted(CLEAN[150:], sequence=-100))
+    assert np.array_equal(party.sound, SOUND)
+
+
 def test_the_directions_share_one_clock_and_a_leg_that_dies_is_lost():
     (call,) = play(sent(CLEAN) + sent(stream(PAYLOADS[:40], start_s=1.5, ssrc=2), B, A))
     assert call.parties[1].gaps == [(0, 0.5, False), (1.3, 2, True), (3.3, 0.68, True)]

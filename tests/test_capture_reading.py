@@ -287,6 +287,25 @@ def test_a_load_generator_may_have_one_port_for_all_its_calls():
     assert summary(play(traffic)) == [("call-0", 1), ("call-1", 2), ("call-2", 3)]
 
 
+def test_the_ssrc_that_sdp_states_tells_calls_on_the_same_ports_apart():
+    traffic = []
+    for n in range(2):
+        traffic += dialog(sdp(A, "8", f"ssrc:{1 + n} cname:x"), start_s=n / 9, call_id=f"call-{n}")
+        traffic += sent(shifted(OUT, ssrc=n))
+    assert summary(play(traffic)) == [("call-0", 1), ("call-1", 2)]
+
+
+def test_streams_side_by_side_between_the_same_ports_are_not_dropped_unsaid():
+    more = (
+        MEDIA
+        + sent(shifted(OUT, ssrc=2, time_s=0.1))
+        + sent(shifted(BACK, ssrc=2, time_s=0.1), B, A)
+    )
+    assert [figures[1:] for figures in summary(play(more))] == [(1, 2), (3, 4)]
+    (call,) = play(dialog() + more)
+    assert "two senders" in call.notes[0]
+
+
 def test_a_back_to_back_agent_gives_a_call_for_each_side():
     assert summary(play(relayed("call-2"))) == [("call-1", 1, 7), ("call-2", 1, 2)]
 

@@ -31,7 +31,7 @@ _GZIP = b"\x1f\x8b\x08"
 _GZIP_HEAD_BYTES = 4096  # Room for a file name and the first block's code tables.
 
 
-def _holds_capture(file: Lookahead) -> bool:
+def holds_capture(file: Lookahead) -> bool:
     head = file.peek(_MAGIC_BYTES)
     if head.startswith(_GZIP):
         try:
@@ -48,7 +48,7 @@ def is_capture(path: str | os.PathLike[str]) -> bool:
         return False
     try:
         with open(path, "rb") as file:
-            return _holds_capture(Lookahead([file.read(_GZIP_HEAD_BYTES)]))
+            return holds_capture(Lookahead([file.read(_GZIP_HEAD_BYTES)]))
     except OSError:
         return False
 
@@ -82,7 +82,7 @@ def _read(
                 raise AudioError("a file's name cannot hold a NUL character")
             source = stack.enter_context(open(source, "rb", buffering=0))
         file = Input(source)
-        if _holds_capture(file):
+        if holds_capture(file):
             from voxgauge.capture import read_capture
 
             yield from read_capture(file, capture)

@@ -4,6 +4,7 @@ Finding calls is quick, and playing them is not, so a call can be sent to anothe
 played. By then its codecs, its legs and their rates are all known.
 """
 
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
@@ -20,6 +21,8 @@ from voxgauge.errors import AudioError
 
 # A long gap is given in pieces, so that neither party runs far ahead of the other.
 LONGEST_GAP_S = 2.0
+# Two SSRCs that share a path for longer than this are not one taking over from the other.
+LONGEST_OVERLAP_S = 1.0
 
 
 def _party_pieces(party: int, playback: rtp.Playback) -> Iterator[Samples | Gap]:
@@ -112,12 +115,37 @@ class CapturedCall:
         yield recording, End()
 
 
-def _has_audio(flow: Flow, options: CaptureOptions) -> bool:
+def _has_audio(stream: Stream, dialog: Dialog | None, options: CaptureOptions) -> bool:
     """The first block settles it for most streams, which saves going through them twice."""
-    starts = (contents(stream, flow.dialog, options, blocks=1) for stream in flow.streams)
-    if any(content.is_known for found in starts for content in found):
-        return True
-    return any(contents(stream, flow.dialog, options) for stream in flow.streams)
+    start = contents(stream, dialog, options, blocks=1)
+    return any(content.is_known for content in start) or bool(contents(stream, dialog, options))
+
+
+def _conversations(streams: list[Stream]) -> list[list[Stream]]:
+    """Streams that go on side by side between the same ports are put apart, in order of start."""
+    conversations: defaultdict[int, list[Stream]] = defaultdict(list)
+    others: Counter[object] = Counter()
+    ends_s: defaultdict[object, float] = defaultdict(float)
+    for stream in streams:
+        path = stream.source, stream.destination
+        shared_s = min(ends_s[path], stream.last_s) - stream.first_s
+        if stream.has_company and shared_s > LONGEST_OVERLAP_S:
+            others[path] += 1
+            conversations[others[path]].append(stream)
+        else:
+            ends_s[path] = max(ends_s[path], stream.last_s)
+            conversations[0].append(stream)
+    return list(conversations.values())
+
+
+def _calls_of(flow: Flow, options: CaptureOptions, notes: tuple[str, ...]) -> list[CapturedCall]:
+    streams = [stream for stream in flow.streams if _has_audio(stream, flow.dialog, options)]
+    streams.sort(key=lambda stream: stream.first_s)
+    conversations = _conversations(streams)
+    if flow.dialog and len(conversations) > 1:
+        note = "two senders' audio arrived at once, and only the first's is played meanwhile"
+        return [CapturedCall(streams, flow.dialog, options, (*notes, note))]
+    return [CapturedCall(own, flow.dialog, options, notes) for own in conversations]
 
 
 def _notes(tracker: Tracker) -> tuple[str, ...]:
@@ -153,11 +181,9 @@ def find_calls(
     def ended() -> Iterator[CapturedCall]:
         nonlocal count
         while tracker.ended:
-            flow = tracker.ended.popleft()
-            if _has_audio(flow, chosen):
-                count += 1
-                streams = sorted(flow.streams, key=lambda stream: stream.first_s)
-                yield CapturedCall(streams, flow.dialog, chosen, _notes(tracker))
+            calls = _calls_of(tracker.ended.popleft(), chosen, _notes(tracker))
+            count += len(calls)
+            yield from calls
 
     def watched() -> Iterator[bytes]:
         for piece in data:
@@ -174,7 +200,7 @@ def find_calls(
     yield from ended()
     count_before = count
     tracker.finish()
-    yield from (replace(call, broken_off=broken_off and str(broken_off)) for call in ended())
+    yield from (replace(c, broken_off=str(broken_off)) if broken_off else c for c in ended())
     if not count:
         raise _no_calls(tracker, broken_off)
     if broken_off and count == count_before and not isinstance(broken_off, CutOffError):

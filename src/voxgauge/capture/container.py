@@ -117,7 +117,7 @@ class Container:
             self._layout, self._interfaces = rtp.Layout(True, self._is_big_endian, 0), 0
         else:
             self._interface(data[start : start + size])
-        return size
+        return int(size)
 
     def _pcap_header(self, head: bytes) -> int:
         magic = int.from_bytes(head[:4])

@@ -9,7 +9,7 @@ import importlib.util
 import weakref
 from collections.abc import Callable, Iterable
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -28,7 +28,7 @@ _SPECTRUM_SAMPLES, _PACKING_MARGIN_DB = 80, 0.1
 
 
 class UndecodableError(Exception):
-    """Its text says why, as the end of a sentence about the leg."""
+    """Its text says why, and what to do about it."""
 
 
 class Frames(NamedTuple):
@@ -62,7 +62,7 @@ def _gsm_frames(payload: bytes) -> Frames | None:
 
 
 def _g723_frames(payload: bytes) -> Frames | None:
-    frames = []
+    frames: list[bytes] = []
     while payload and len(frames) < _MOST_FRAMES:
         size = _G723_FRAME_BYTES[payload[0] & 3]
         if size > len(payload):
@@ -291,7 +291,7 @@ class _Ffmpeg(_Decoder):
         import av
 
         self._av, name = av, encoding.name
-        self._context: Any = av.CodecContext.create(_SOURCES[name].ffmpeg, "r")
+        self._context = cast(Any, av.CodecContext.create(_SOURCES[name].ffmpeg, "r"))
         self._context.sample_rate, self._context.layout = self._rate_hz, "mono"
         if name in G726_NAMES:
             self._context.options = {"bits_per_coded_sample": str(int(name[-2:]) // 8)}
@@ -388,7 +388,7 @@ def open_decoder(encoding: Encoding, examples: list[bytes]) -> rtp.Decoder:
     if name in PCM_NAMES:
         return rtp.Decoder.pcm(name, rate, encoding.channels)
     if not is_valid(encoding, examples):
-        raise UndecodableError(f"its payloads are not valid {name}; they may be encrypted")
+        raise UndecodableError(f"the payloads are not valid {name}; they may be encrypted")
 
     if name in G726_NAMES:
         encoding = _as_packed(encoding, examples)

@@ -56,6 +56,7 @@ class Dialog:
     is_over: bool = False
     descriptions: list[Description] = field(default_factory=list)
     announced: dict[Endpoint, Announcement] = field(default_factory=dict)
+    ssrcs: set[int | None] = field(default_factory=set)
 
     def speaker(self, source: Endpoint, destination: Endpoint) -> int:
         """The side whose voice a stream carries."""
@@ -106,6 +107,7 @@ class Dialogs:
             return []
         dialog.descriptions.append(Description(time_s, side, audio))
         del dialog.descriptions[:-MOST_DESCRIPTIONS]
+        dialog.ssrcs = {section.ssrc for d in dialog.descriptions for section in d.audio}
 
         stated = [endpoint for section in audio for endpoint in section.endpoints]
         # A phone behind NAT states its private address, and its port is often kept.
@@ -148,14 +150,16 @@ class Dialogs:
                 fresh += [endpoint] * is_stated
         return fresh
 
-    def owner(self, source: Endpoint, destination: Endpoint, first_s: float) -> Dialog | None:
+    def owner(
+        self, source: Endpoint, destination: Endpoint, ssrc: int, first_s: float
+    ) -> Dialog | None:
         """The dialog that a stream belongs to. Ports are used again, and test tools use one for
         many calls at once, so the latest dialog before the stream's first packet is preferred."""
 
-        def fit(dialog: Dialog) -> tuple[bool, int, bool, float]:
+        def fit(dialog: Dialog) -> tuple[bool, bool, int, bool, float]:
             ends = [dialog.announced[e] for e in (source, destination) if e in dialog.announced]
             matches, time_s = sum(1 + e.is_stated for e in ends), min(e.time_s for e in ends)
-            return not dialog.is_over, matches, time_s <= first_s, time_s
+            return not dialog.is_over, ssrc in dialog.ssrcs, matches, time_s <= first_s, time_s
 
         return max([*self.claimants(source), *self.claimants(destination)], key=fit, default=None)
 

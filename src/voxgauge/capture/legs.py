@@ -67,7 +67,7 @@ def _why_unheard(content: Content) -> str | None:
     if content.survey.cut_packets > NEGLIGIBLE_SHARE * content.survey.packets:
         return "the capture kept only the start of each packet; capture with tcpdump -s 0"
     if content.is_encrypted:
-        return "it is encrypted (SRTP)"
+        return "the media is encrypted (SRTP)"
     if content.is_known:
         return None
     name = content.likely_name()
@@ -96,7 +96,7 @@ class Leg:
             if reason := _why_unheard(content) or self._open_decoder(content):
                 reasons[reason] += content.survey.packets
         if reasons.total() > NEGLIGIBLE_SHARE * sum(c.survey.packets for c in self._speech):
-            self.unheard = f"the audio cannot be played: {reasons.most_common(1)[0][0]}"
+            self.unheard = reasons.most_common(1)[0][0]
             self._decoders.clear()
         self.rate_hz = max(map(decoders.rate_hz, self._decoders), default=8000)
 

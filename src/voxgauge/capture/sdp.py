@@ -10,7 +10,7 @@ MOST_SECTIONS = 16
 MOST_CANDIDATES = 32
 
 _LINE = re.compile(r"^([cma])=([^\r\n]*)", re.MULTILINE)
-_NUMBER = re.compile(r"[0-9]{1,5}(?![0-9])")
+_NUMBER = re.compile(r"[0-9]{1,10}(?![0-9])")
 _NOWHERE = ("0.0.0.0", "::")  # An older way to put a call on hold.
 
 
@@ -26,6 +26,8 @@ class Audio:
     candidates: list[Endpoint] = field(default_factory=list)
     """Other places where ICE may have it sent."""
     encodings: dict[int, Encoding] = field(default_factory=dict)
+    ssrc: int | None = None
+    """That which the party will send with, if it says."""
 
     @property
     def endpoints(self) -> list[Endpoint]:
@@ -45,6 +47,8 @@ def _read_attribute(audio: Audio, text: str) -> None:
     elif name == "rtpmap" and len(words) > 1 and words[0].isdigit():
         if (number := _number(words[0])) < 128 and (encoding := parse_encoding(words[1])):
             audio.encodings[number] = encoding
+    elif name == "ssrc" and words:
+        audio.ssrc = audio.ssrc or _number(words[0])
     elif name == "candidate" and len(words) > 5 and len(audio.candidates) < MOST_CANDIDATES:
         is_for_rtp = words[1] == "1"
         if is_for_rtp and (address := parse_address(words[4])):

@@ -22,6 +22,8 @@ IDLE_ANSWERED_S = 900  # It may be on hold.
 PORT_REUSE_S = 5
 # The two directions of a call whose ports are not symmetric start and stop within this time.
 PAIRING_S = 5
+# An SSRC that is replaced falls silent within this time.
+HANDOVER_S = 0.1
 _MOST_PAIRING_CHOICES = 32
 _RAW_IP_LINK = 101
 
@@ -35,6 +37,9 @@ class Stream:
     first_s: float
     blocks: Iterable[bytes]
     nbytes: int = 0
+    last_s: float = 0
+    has_company: bool = False
+    """Another SSRC went on sending on the same path after it began."""
 
 
 @dataclass(eq=False)
@@ -89,18 +94,26 @@ class Tracker:
         blocks = Blocks(self._spool)
         stream = Stream(number, source, destination, ssrc, first_s, blocks)
         self._streams[number] = stream, blocks
-        if dialog := self.dialogs.owner(source, destination, first_s):
-            self._signalled.setdefault(dialog, Flow(dialog)).streams.append(stream)
+        if dialog := self.dialogs.owner(source, destination, ssrc, first_s):
+            self._join(self._signalled.setdefault(dialog, Flow(dialog)), stream)
             return
         flow = self._unsignalled.get(frozenset((source, destination)))
         if flow and first_s - self._last_seen_s(flow) <= PORT_REUSE_S:
-            flow.streams.append(stream)
+            self._join(flow, stream)
             return
         if flow:
             self._end(flow)
         flow = Flow(None, [stream])
         self._unsignalled[flow.ends] = flow
         self._between_hosts[flow.hosts][flow] = None
+
+    def _join(self, flow: Flow, stream: Stream) -> None:
+        stream.has_company = any(
+            (other.source, other.destination) == (stream.source, stream.destination)
+            and self.sorter.last_seen_s(other.number) > stream.first_s + HANDOVER_S
+            for other in flow.streams
+        )
+        flow.streams.append(stream)
 
     def on_block(self, number: int, block: bytes) -> None:
         stream, blocks = self._streams[number]
@@ -173,7 +186,7 @@ class Tracker:
     def _adopt(self, flow: Flow) -> None:
         """Gives a dialog the streams that began before its SDP, and have gone on since."""
         first = flow.streams[0]
-        dialog = self.dialogs.owner(first.source, first.destination, first.first_s)
+        dialog = self.dialogs.owner(first.source, first.destination, first.ssrc, first.first_s)
         if not dialog or not self._is_open(flow):
             return
         ends = flow.ends & dialog.announced.keys()
@@ -213,6 +226,7 @@ class Tracker:
                 self._unlist(other)
                 flow.streams += other.streams
         for stream in flow.streams:
+            stream.last_s = self.sorter.last_seen_s(stream.number)
             self.sorter.close(self, stream.number)
             del self._streams[stream.number]
         self.ended.append(flow)

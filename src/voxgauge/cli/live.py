@@ -1,10 +1,15 @@
 """`voxgauge score -`"""
 
+import io
 import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
-from voxgauge.audio import Gap, Recording, Samples, open_source
+from voxgauge.audio import Gap, Pieces, Recording, Samples, open_source
+from voxgauge.audio.lookahead import Lookahead
+from voxgauge.audio.sources import holds_capture
+from voxgauge.capture import read_capture
 from voxgauge.errors import UsageError
 from voxgauge.feeding import Feeder, Watcher
 from voxgauge.options import Options
@@ -43,6 +48,20 @@ class _Printer(Watcher):
         self._send(whole_rows(result, **self._shared))
 
 
+@contextmanager
+def _open(options: Options) -> Iterator[Pieces]:
+    """A capture holds each call until it ends, so a quiet pipe or Ctrl-C must end its calls."""
+    pipe = sys.stdin.buffer
+    if isinstance(pipe, io.BufferedReader) and holds_capture(Lookahead([pipe.peek()])):
+        from voxgauge.capture.pipe import arrivals
+
+        with arrivals(pipe) as data:
+            yield read_capture(data, options.capture)
+    else:
+        with open_source(pipe, options.raw, options.capture) as pieces:
+            yield pieces
+
+
 def score_pipe(
     options: Options,
     form: Format,
@@ -55,7 +74,7 @@ def score_pipe(
         raise UsageError("- reads audio from a pipe, but standard input is a terminal")
     printer = _Printer(options, form, write)
     feeder = Feeder(options, keep_windows=False, watcher=printer)
-    with open_source(sys.stdin.buffer, options.raw, options.capture) as pieces:
+    with _open(options) as pieces:
         try:
             for result in feeder.feed(pieces):
                 printer.on_result(result)
