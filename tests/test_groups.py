@@ -101,6 +101,7 @@ def test_a_call_counts_once_with_the_findings_of_both_parties(rank, cli):
     y, x = by_folder["groups"]
     assert (y["key"], y["scored"], y["mean"]) == ("y", 0, None)
     assert (x["calls"], x["mean"], x["findings"], x["cause"]) == (2, 3.5, {"one_way": 0.5}, "noise")
+    assert x["interval"] == [1, 5]
     assert [g["mean"] for g in by_channel["groups"]] == [None, 3.5, 4.0]
     text = cli("report", "scores.csv", "--by=folder", "--overwrite").stdout
     assert "one_way 50.0%" in text.splitlines()[2]

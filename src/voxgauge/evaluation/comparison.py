@@ -158,10 +158,10 @@ def _difference(a: Array, b: Array, paired: bool) -> Estimate:
     return Estimate.of(b - a) if paired else Estimate.of(b).less(Estimate.of(a))
 
 
-def _side(name: str, calls: Scores, compared: Scores) -> Side:
+def _side(name: str, calls: Scores, compared: Scores, scale: str) -> Side:
     mean = Estimate.of(compared["mos"])
     model = ", ".join(model for model, _ in calls.models)
-    limits = interval(mean.value, mean.half_width)
+    limits = interval(mean.value, mean.half_width, scale)
     return Side(name, model, len(calls), len(compared), known(mean.value), limits, compared["mos"])
 
 
@@ -236,8 +236,8 @@ def compare_scores(
         a, b = all_a.take(all_a.is_scored), all_b.take(all_b.is_scored)
     difference = _difference(a["mos"], b["mos"], paired)
     return Comparison(
-        a=_side(names[0], all_a, a),
-        b=_side(names[1], all_b, b),
+        a=_side(names[0], all_a, a, scale),
+        b=_side(names[1], all_b, b, scale),
         scale=scale,
         paired=paired,
         difference=known(difference.value),

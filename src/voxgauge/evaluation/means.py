@@ -7,6 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from voxgauge.evaluation.ratings import ACR_LIMITS
+
 Array = NDArray[Any]
 
 SIGNIFICANCE = 0.05
@@ -63,7 +65,9 @@ def known(value: Any) -> float | None:
     return None if math.isnan(value) else float(value)
 
 
-def interval(value: Any, half_width: Any) -> tuple[float, float] | None:
-    return (
-        None if math.isnan(half_width) else (float(value - half_width), float(value + half_width))
-    )
+def interval(value: Any, half_width: Any, scale: str | None = None) -> tuple[float, float] | None:
+    """With the `scale` of a mean score, it stops at the scale's ends, if those are known."""
+    if math.isnan(half_width):
+        return None
+    low, high = (-math.inf, math.inf) if scale in (None, "calibrated") else ACR_LIMITS
+    return max(float(value - half_width), low), min(float(value + half_width), high)

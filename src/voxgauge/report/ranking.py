@@ -97,7 +97,7 @@ def _ranking(keys: Keys, calls: Scores, model: str, scale: str) -> Ranking:
             calls=int(sizes[n]),
             scored=int(moments[0][n]),
             mean=known(means.value[n]),
-            interval=interval(means.value[n], half_widths[n]),
+            interval=interval(means.value[n], half_widths[n], scale),
             below_the_rest=bool(is_low[n]),
             cause=causes[commonest[n] - 1] if commonest[n] else None,
             cause_share=float(cause_shares[n]),
