@@ -14,7 +14,14 @@ constexpr int kLongestLostPacketsMs = 100;
 constexpr int kPauseSlackMs = 100;
 // A doubt waits for so many more pauses, or for so long.
 constexpr int kPausesToSettle = 4, kLongestDoubtMs = 20000;
+constexpr int kCutsToExpectMore = 2;
 constexpr int kLivePausesToBeSure = 4;
+
+// A voice detector that opens again at once has heard something.
+bool may_be_suppressed(const Silence& silence) {
+  return silence.is_dead && (silence.length_ms() >= kLongestLostPacketsMs ||
+                             (silence.is_flat && silence.speech_follows));
+}
 
 void tell(const Silence& silence, Episode& episode, const Outlet& outlet) {
   episode.cover(silence.start * kBlockMs, silence.end * kBlockMs);
@@ -58,38 +65,47 @@ bool DropoutJudge::is_open_gap_a_fault() const {
   return is_blamed_ || (opened_in_talk_ && gaps_.open()->is_dead && gaps_.open()->cut_loud_speech);
 }
 
-bool DropoutJudge::is_mute(const Silence& silence) const {
+// Even a line that suppresses its pauses waits for its hangover first.
+bool DropoutJudge::shut_too_soon(const Silence& silence) const {
+  if (2 * silence.lead_ms() + kPauseSlackMs > suppression_.hangover_ms()) return false;
+  if (silence.length_ms() > kLongestMuteMs) return silence.resumes_in_speech;
+  return silence.cut_speech ||
+         (silence.lead_ms() < kShortestHangoverMs && silence.resumes_abruptly);
+}
+
+bool DropoutJudge::is_cut(const Silence& silence) const {
   if (!silence.is_flat && (!silence.cut_speech || silence.length_ms() < kShortestShallowMs))
     return false;
   // A prompt that a key press cuts short leaves the line's noise, and nobody takes up its word.
   if (!silence.is_dead && silence.length_ms() > kLongestMuteMs && !silence.resumes_in_speech)
     return false;
-  // A crude voice detector clips weak sounds at every pause, which is suppression still.
-  if (suppression_.is_used()) {
-    return silence.cut_loud_speech || (silence.lead_ms() < kShortestHangoverMs &&
-                                       silence.length_ms() < kShortestJoinMs && silence.cut_speech);
+  // A crude voice detector clips weak sounds at every pause, which is suppression still. But on a
+  // line that has had plain cuts, a short gap in speech is more likely to be another.
+  const bool is_short = silence.length_ms() < kShortestJoinMs;
+  const bool follows_speech = silence.lead_ms() < kShortestHangoverMs;
+  const bool expects_cuts = plain_cuts_ >= kCutsToExpectMore;
+  if (suppression_.is_used() && !(expects_cuts && is_short && follows_speech)) {
+    return silence.cut_loud_speech || shut_too_soon(silence);
   }
   if (silence.cut_speech) return true;
-  if (!silence.resumes_abruptly) return false;
-  return silence.lead_ms() < kShortestHangoverMs
-             ? silence.length_ms() < kShortestJoinMs
-             : silence.length_ms() < kLongestLostPacketsMs && !silence.speech_follows &&
-                   silence.lead_ms() < kBriefPauseMs;
+  if (!silence.resumes_abruptly || !is_short) return false;
+  // Noise hides the weaker half of speech, so these gaps need not be seen to cut any.
+  const bool is_like_lost_packets =
+      silence.length_ms() < kLongestLostPacketsMs && !(began_in_silence_ && silence.speech_follows);
+  return follows_speech || expects_cuts || is_like_lost_packets;
 }
 
 void DropoutJudge::judge(const Silence& silence, const Outlet& outlet) {
   const bool is_long = silence.length_ms() > kLongestMuteMs;
   bool is_fault = told_ == Gap::kLost;
   if (told_ == Gap::kNone && opened_in_talk_) {
-    // Even a line that suppresses its pauses waits for its hangover first.
-    const bool shut_too_soon =
-        silence.resumes_in_speech && silence.lead_ms() + kPauseSlackMs < suppression_.hangover_ms();
-    is_fault |= is_mute(silence) || (is_long && shut_too_soon);
+    is_fault = is_cut(silence);
   }
   if (is_fault) {
+    plain_cuts_ += silence.cut_loud_speech || !suppression_.is_used();
     Episode mute(Notice::kMute);
     tell(silence, is_long ? dead_air_ : mute, outlet);
-  } else if (silence.is_dead && (silence.is_flat || silence.length_ms() >= kLongestLostPacketsMs)) {
+  } else if (may_be_suppressed(silence)) {
     dead_air_.withdraw(outlet);
     suppression_.add_silent_pause(silence.lead_ms());
     const bool in_brief_pause =

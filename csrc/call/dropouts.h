@@ -31,7 +31,8 @@ class DropoutJudge {
   static constexpr int kMostDoubts = 4;
 
   void judge(const Silence& silence, const Outlet& outlet);
-  bool is_mute(const Silence& silence) const;
+  bool is_cut(const Silence& silence) const;
+  bool shut_too_soon(const Silence& silence) const;
   void settle_oldest_doubt(const Outlet& outlet);
 
   GapFinder gaps_;
@@ -40,6 +41,7 @@ class DropoutJudge {
   // Of the open gap.
   Gap told_ = Gap::kNone;
   bool opened_in_talk_ = false, is_blamed_ = false;
+  std::int64_t plain_cuts_ = 0;
   bool began_in_silence_ = false;
   std::array<Doubt, kMostDoubts> doubts_{};
   int doubt_count_ = 0;

@@ -28,7 +28,10 @@ void LevelDropFinder::hear(float power, float floor, std::int64_t step, Talker& 
     before_ = talker;
   }
   if (second_.level() > kRecovered * before_.level()) return end_run(talker, outlet);
-  if (second_.level() < kVoiceOverFloor * second_.floor()) return;
+  if (second_.level() < kVoiceOverFloor * second_.floor()) {
+    background_fall_db_ = dsp::decibels(before_.level() / second_.level());
+    return;
+  }
   finding_.cover(second_.first_step() * kStepMs, (step + 1) * kStepMs);
   add_faint_second(talker, outlet);
 }

@@ -25,7 +25,8 @@ class LevelDropFinder {
   Talker before_;  // As it was when the faint speech began.
   int faint_s_ = 0;
   float fall_sum_db_ = 0, floor_ = 0;
-  float background_fall_db_ = INFINITY;  // Of faint speech that the talker came back over.
+  float background_fall_db_ =
+      INFINITY;  // Of a crowd, or of a voice that the talker came back over.
   Episode finding_{Notice::kLevelDrop};
 };
 

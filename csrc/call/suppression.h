@@ -2,7 +2,10 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
+
+#include "dsp/statistics.h"
 
 namespace voxgauge::call {
 
@@ -20,8 +23,7 @@ class Suppression {
   // The line went silent `lead_ms` into a pause, and came back.
   void add_silent_pause(std::int64_t lead_ms) {
     ++silent_;
-    if (lead_ms < shortest_leads_ms_[1]) shortest_leads_ms_[1] = lead_ms;
-    std::ranges::sort(shortest_leads_ms_);
+    leads_ms_[leads_++ % leads_ms_.size()] = lead_ms;
   }
   // One of those proved to be an outage.
   void take_back_silent_pause() { --silent_; }
@@ -35,15 +37,19 @@ class Suppression {
     constexpr int kLivePerSilent = 6;
     return (silent_ - doubted) * kLivePerSilent > live_;
   }
-  // The least time for which the line stays live after speech. One odd pause does not lower it.
+  // For how long the line stays live after speech, at the least, or zero if that is not yet known.
   std::int64_t hangover_ms() const {
-    constexpr int kLeastPauses = 4;
-    return silent_ >= kLeastPauses ? shortest_leads_ms_[1] : 0;
+    constexpr std::size_t kLeastPauses = 3;
+    constexpr double kOddShare = 0.25;  // Some of the shortest may have been faults.
+    if (leads_ < kLeastPauses) return 0;
+    auto leads_ms = leads_ms_;
+    return dsp::quantile(std::span(leads_ms).first(std::min(leads_, leads_ms.size())), kOddShare);
   }
 
  private:
   std::int64_t live_ = 0, silent_ = 0, longest_live_ms_ = 0;
-  std::int64_t shortest_leads_ms_[2] = {INT64_MAX, INT64_MAX};
+  std::array<float, 12> leads_ms_{};  // Of the latest silent pauses.
+  std::size_t leads_ = 0;
 };
 
 }  // namespace voxgauge::call

@@ -9,6 +9,8 @@ constexpr float kPeakOverLevel = from_db(6), kOwnPeak = from_db(-8);
 // Until the talker is settled, a voice this far under the rest of the call must peak this far over
 // its own floor.
 constexpr float kPeakUnderOthers = from_db(-10), kClearPeak = from_db(20);
+constexpr int kSyllableSteps = 2;
+constexpr float kCrowdOverFloor = from_db(10), kCrowdUnderTalker = from_db(-14);
 // If the floor has fallen this far, a faint voice is the talker on a line that has lost gain.
 constexpr float kFallenFloor = from_db(-10);
 
@@ -39,7 +41,11 @@ bool VoiceJudge::is_own(const Scene& scene) const {
   if (peak < kOwnPeak * talker_.level()) {
     return scene.floor < kFallenFloor * talker_.floor() && stands_clear && !has_echo;
   }
-  if (talker_.is_settled()) return true;
+  if (talker_.is_settled()) {
+    // The screen hears a crowd as speech in the talker's pauses too.
+    const float nearby = scene.recent.peak_power(-kSyllableSteps, kSyllableSteps);
+    return nearby > std::min(kCrowdOverFloor * scene.floor, kCrowdUnderTalker * talker_.level());
+  }
   if (peak < kOwnPeak * voice_peak(scene, 0, kAhead) / kPeakOverLevel) return false;
   // Now and then an echo is louder than its path would have it.
   if (has_echo && peak < scene.level_around) return false;
