@@ -153,7 +153,10 @@ void Party::finish(const Outlet& outlet) {
   signals_.finish(outlet);
   concealment_.finish(outlet);
   dropouts_.finish(outlet);
-  one_way_.finish(outlet);
+  if (one_way_.finish(outlet) && spoken_steps_ > 0) {
+    speed_.forget(outlet);
+    outlet.observer.on_false_start(outlet.party);
+  }
   lost_leg_.finish(outlet);
   echo_.finish(outlet);
   drowning_.finish(outlet);

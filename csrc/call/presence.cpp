@@ -57,10 +57,11 @@ void OneWayFinder::advance(std::int64_t step, Role role, bool is_faint, Role oth
   if (other_spoken_ >= kOneWayLiveSteps) finding_.announce(outlet);
 }
 
-void OneWayFinder::finish(const Outlet& outlet) {
-  if (other_spoken_ < kOneWayAtEndSteps) return finding_.withdraw(outlet);
-  finding_.announce(outlet);
-  finding_.end(outlet);
+bool OneWayFinder::finish(const Outlet& outlet) {
+  const bool is_one_way = finding_.is_open() && other_spoken_ >= kOneWayAtEndSteps;
+  if (is_one_way) finding_.announce(outlet);
+  is_one_way ? finding_.end(outlet) : finding_.withdraw(outlet);
+  return is_one_way;
 }
 
 void LostLegFinder::advance(const Recent& recent, DropoutJudge& dropouts, bool has_spoken,

@@ -12,7 +12,8 @@ class OneWayFinder {
   // What had been heard of this party, or of the other, was not its talker.
   void forget_party() { spoken_ = faint_ = faint_over_other_ = 0; }
   void forget_other() { other_spoken_ = 0; }
-  void finish(const Outlet& outlet);
+  // Returns whether the call was one-way.
+  bool finish(const Outlet& outlet);
 
  private:
   bool is_heard() const;

@@ -28,7 +28,8 @@ bool SignalFinder::advance(const Recent& recent, Sound sound, const Talker& talk
   // Until someone speaks, a hum cannot be told from a dial tone. It is a hum if it goes on under
   // the first speech, so its event stays open for as long as it has not stopped.
   if (is_tone && !talker.is_known()) tone_power_ = power;
-  const bool goes_on = tone_.is_open() && tone_power_ > 0 && floor > kSameHum * tone_power_;
+  const bool goes_on =
+      tone_.is_open() && tone_power_ > 0 && std::min(floor, power) > kSameHum * tone_power_;
   if (goes_on && talker.is_known()) tone_.withdraw(outlet);
   if (!goes_on || talker.is_known()) tone_power_ = is_tone ? tone_power_ : 0;
   if (is_tone || !goes_on) tone_.follow(is_tone, recent.now(), kTone, outlet);
