@@ -168,6 +168,7 @@ def test_a_capture_lists_its_calls_and_draws_loss_where_it_happened(cli, report,
     titles = [element.get("title", "") for element in page.elements]
     assert [t for t in titles if "lost" in t] == ["0:03 to 0:04: 50.0% lost, 0.0% late"]
     assert len(page.styles("jitter")) == 12
+    assert re.search(r"Lost or late Jitter .* 8.3% 0.0 ms .* 0.0% 0.0 ms", page.text)
     assert len(report("trace.pcap", "--calls=1").pictures()) == 1
     call_id = re.search(r"Call 2 call (.+?) ·", page.text)[1]
     assert "lost 25 (8.3%)" in report("trace.pcap", "--call", call_id).text

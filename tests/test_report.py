@@ -52,7 +52,9 @@ def test_a_batch_shows_statuses_apart_causes_and_each_worst_call_once(report):
         ("b.wav", "0"),
         ("c.wav", "0"),
         ("a.wav", "1"),
+        ("d.wav", "0"),
     ]
+    assert "2 calls with no score" in page.text
     assert [left for left, _ in page.styles("bar")] == [2.5, 27.5, 37.5, 80]
     assert "1 it is empty e.wav" in page.text
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from voxgauge.report.axes import mos_axis, value_axis
 from voxgauge.tables.rows import EVENT_COLUMNS
-from voxgauge.tables.scores import Scores
+from voxgauge.tables.scores import Array, Scores
 
 BINS = 40
 MAX_WORST = 100
@@ -32,12 +32,19 @@ class Bar(NamedTuple):
     """By main cause."""
 
 
-def _listed(calls: Scores, places: Any) -> list[dict[str, Any]]:
+def _listed(calls: Scores, places: Array) -> list[dict[str, Any]]:
     rows = map(calls.row, places[:MAX_WORST])
     return [
         row | {"events": {kind: int(row[c]) for kind, c in EVENT_COLUMNS.items() if row[c]}}
         for row in rows
     ]
+
+
+def _is_faulty(calls: Scores) -> Array:
+    is_faulty = np.zeros(len(calls), bool)
+    for code, has_it in calls.findings().items():
+        is_faulty |= has_it & (code not in CAVEATS)
+    return is_faulty
 
 
 class Distribution:
@@ -58,14 +65,12 @@ class Distribution:
         }
         """For each kind, the rows that have any, and how many there are in all."""
         calls = rows.calls()
-        is_faulty = np.zeros(len(calls), bool)
-        for code, has_it in calls.findings().items():
-            is_faulty |= has_it & (code not in CAVEATS)
-        order = np.argsort(np.nan_to_num(calls["mos"], nan=-np.inf), kind="stable")
+        calls = calls.take(calls.is_scored)
+        is_faulty, order = _is_faulty(calls), np.argsort(calls["mos"], kind="stable")
         self.faulty = _listed(calls, order[is_faulty[order]])
         """The calls with findings, lowest first."""
         self.faulty_calls = int(is_faulty.sum())
-        self.worst = _listed(calls, order[(calls.is_scored & ~is_faulty)[order]])
+        self.worst = _listed(calls, order[~is_faulty[order]])
         """The others. Each call stands once, by its worst channel."""
 
     def _split_by_cause(self, scored: Scores) -> None:
@@ -106,6 +111,10 @@ class Summary:
         self.findings = dict(found.most_common())
         """For each code, how many calls have it."""
         self.distributions = [Distribution(*each) for each in scores.by_model() if each[0]]
+        unscored = calls.take(~calls.is_scored)
+        self.unscored = _listed(unscored, np.argsort(~_is_faulty(unscored), kind="stable"))
+        """The calls in which no channel has a score, those with findings first."""
+        self.unscored_calls = len(unscored)
         self._count_messages(scores.take(scores["message"] != ""))
 
     def _count_messages(self, rows: Scores) -> None:
@@ -127,4 +136,5 @@ class Summary:
     def first_to_open(self, count: int) -> list[dict[str, Any]]:
         """The calls that most need a look: those with findings and the lowest others, in turn."""
         lists = [calls for each in self.distributions for calls in (each.faulty, each.worst)]
+        lists.insert(0, [call for call in self.unscored if call["findings"]])
         return [calls[n] for n in range(MAX_WORST) for calls in lists if n < len(calls)][:count]

@@ -27,7 +27,15 @@ STATUSES = (*EXPLANATIONS, "error")  # In order of precedence.
 NEEDED = ("file", "status", "mos", "scale", "model")
 # None of these reaches a thousand, so a comma in one can only be the decimal mark.
 _SMALL = ("mos", "mos_low", "mos_high", "snr_db", *CAUSE_COLUMNS.values())
-_LARGE = ("channel", "duration_s", "worst_start_s", "worst_end_s", *EVENT_COLUMNS.values())
+_PACKETS = ("packets", "packets_lost", "packets_late", "jitter_ms")
+_LARGE = (
+    "channel",
+    "duration_s",
+    "worst_start_s",
+    "worst_end_s",
+    *EVENT_COLUMNS.values(),
+    *_PACKETS,
+)
 _WORDS = ("call", "cause", "findings", "message", "span", "ssrc")
 _COLUMNS = (*NEEDED, *_WORDS, *_SMALL, *_LARGE)
 DETAILS = tuple(name for name in (*_SMALL, *_LARGE) if name not in CAUSE_COLUMNS.values())
