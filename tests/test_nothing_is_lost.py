@@ -72,7 +72,8 @@ def joined(case):
 def gapped(case):
     """The gap begins in speech, since one in a pause may be the sender's own."""
     rate = case.form.rate
-    loud = np.flatnonzero(np.abs(case.samples[round(1.1 * rate) : round(1.8 * rate)]) > 0.12)
+    levels = np.abs(case.samples[round(1.1 * rate) : round(1.8 * rate)])
+    loud = np.flatnonzero(levels > 0.8 * levels.max())
     start_s, length_s = 1.15 + case.random.choice(loud) / rate, case.random.uniform(0.3, 1.2)
     edit = outage(start_s, start_s + length_s)
     heard = case.hear(case.form.encode(case.samples, case.form.rate, edit=edit))

@@ -46,6 +46,8 @@ class Data:
             # Some writers count a padding byte that they leave out.
             if stated - size > 1 and not is_written_twice:
                 self.losses.append(Loss(CUT_OFF))
+        if not file.peek(1):
+            return
         if stated is None or not self._ends_here(stated):
             yield from self._until_metadata()
         self._skip_metadata()

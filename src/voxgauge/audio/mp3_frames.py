@@ -19,7 +19,7 @@ _KBPS = {
 }
 MAX_RESERVOIR_BYTES = 511
 # Huffman coding gives runs of zeros to the rarest values, so no encoder writes so long a one.
-_ZEROED = bytes(48)
+_ZEROED = bytes(40)
 _ZEROS = re.compile(_ZEROED + b"+")
 
 
@@ -134,20 +134,17 @@ def silence_zeroed(frames: list[bytes], layout: Layout) -> list[int]:
         return []
     bodies = [frame[_side(frame, layout).stop :] for frame in frames]
     starts, data = [0, *itertools.accumulate(map(len, bodies))], b"".join(bodies)
-    suspects: set[int] = set()
+    zeroed: set[int] = set()
     for run in _ZEROS.finditer(data):
         last = bisect.bisect(starts, run.end() + MAX_RESERVOIR_BYTES, hi=len(frames))
-        suspects.update(range(bisect.bisect(starts, run.start()) - 1, last))
-    zeroed = []
-    for index in sorted(suspects):
-        frame = frames[index]
-        start = starts[index] - _bytes_before(frame, layout)
-        end = start + _data_bytes(frame, layout)
-        # Zeros after a frame's data are padding, so a run counts only if the data holds all of it.
-        if start >= 0 and data.find(_ZEROED, start, end) >= 0:
-            zeroed.append(index)
-    # The run may also have taken the end of the frame before, and the start of the one after.
-    near = {n for index in zeroed for n in range(max(index - 1, 0), min(index + 2, len(frames)))}
-    for index in near:
+        overlaps = {}
+        for index in range(bisect.bisect(starts, run.start()) - 1, last):
+            start = starts[index] - _bytes_before(frames[index], layout)
+            end = start + _data_bytes(frames[index], layout)
+            overlaps[index] = max(min(end, run.end()) - max(start, run.start()), 0)
+        # Zeros between one frame's data and the next's are padding.
+        if sum(overlaps.values()) >= len(_ZEROED):
+            zeroed.update(index for index, size in overlaps.items() if size)
+    for index in zeroed:
         frames[index] = _silenced(frames[index], layout, _bytes_before(frames[index], layout))
-    return zeroed
+    return sorted(zeroed)
