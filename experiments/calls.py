@@ -23,6 +23,7 @@ SPEECH = ("clean/librispeech", "voices/emodb", "voices/speechocean_children", "v
 NOISE = ("noise/blanket", "noise/esc10")
 FINDINGS = FAULTS[:6]
 HEALTHY_PER_FAULTY = 4
+FULL_SCALE = 0.97  # G.711 stops a little short of one.
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,8 @@ class Trial:
     truth: SimulatedCall
     """Without its samples."""
     parties: Sequence[voxgauge.Result]
+    false_events: Sequence[str]
+    """They are false if the call is healthy."""
     echo_shift: float | None
     """What the echo did to its carrier's MOS."""
     told_after_s: float | None
@@ -70,6 +73,20 @@ def _seconds_to_tell(call: SimulatedCall) -> float:
     return np.inf
 
 
+def _false_events(call: SimulatedCall, party: voxgauge.Result) -> Iterator[str]:
+    """Tones and music may really have been played, and a loud talker may really have clipped."""
+    signals = [s for s in call.segments if s.kind in ("tone", "music") and s.party == party.channel]
+    for event in party.events:
+        place = slice(int(event.start_s * call.rate_hz), int(event.end_s * call.rate_hz) + 1)
+        if event.kind in ("tone", "music"):
+            is_true = any(s.start_s < event.end_s and event.start_s < s.end_s for s in signals)
+        else:
+            peak = np.abs(call.samples[place, party.channel]).max(initial=0)
+            is_true = event.kind == "clipping" and peak > FULL_SCALE
+        if not is_true:
+            yield event.kind
+
+
 def run_trial(sources: Sources, music: Sequence[Path], fault: str, number: int) -> Trial:
     call = simulate(sources, music, fault, number)
     parties, shift = _parties(call), None
@@ -77,18 +94,10 @@ def run_trial(sources: Sources, music: Sequence[Path], fault: str, number: int) 
         without = _parties(simulate(sources, music, fault, number, has_echo=False))
         shift = (parties[call.plan.party].mos or 0) - (without[call.plan.party].mos or 0)
     told_after_s = _seconds_to_tell(call) if fault == "leg_lost" else None
-    return Trial(replace(call, samples=call.samples[:0].copy()), parties, shift, told_after_s)
-
-
-def false_events(trial: Trial) -> Iterator[str]:
-    """Those of a healthy call, but for tones and music that were really played."""
-    signals = [s for s in trial.truth.segments if s.kind in ("tone", "music")]
-    for party in trial.parties:
-        played = [s for s in signals if s.party == party.channel]
-        for event in party.events:
-            is_played = any(s.start_s < event.end_s and event.start_s < s.end_s for s in played)
-            if not (event.kind in ("tone", "music") and is_played):
-                yield event.kind
+    events = [kind for party in parties for kind in _false_events(call, party)]
+    return Trial(
+        replace(call, samples=call.samples[:0].copy()), parties, events, shift, told_after_s
+    )
 
 
 def gaps_found(trials: Sequence[Trial]) -> Iterator[bool]:
@@ -104,7 +113,7 @@ def _of(outcomes: Sequence[bool]) -> str:
 
 def report_healthy(trials: Sequence[Trial]) -> None:
     minutes = sum(trial.truth.plan.seconds for trial in trials) / 60
-    events = Counter(kind for trial in trials for kind in false_events(trial))
+    events = Counter(kind for trial in trials for kind in trial.false_events)
     codes = Counter(code for trial in trials for code in trial.codes)
     print("Healthy calls with a finding:", _of([bool(t.codes) for t in trials]), dict(codes))
     rate = 10 * events.total() / minutes

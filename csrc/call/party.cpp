@@ -12,7 +12,7 @@ constexpr int kSilentInPausesSteps = 2 * kStepsPerS;
 // Less mistaken speech than this cannot earn a score, and is not worth taking back.
 constexpr int kWorthDisowningSteps = 10;
 
-constexpr float kSpeechUnderTones = from_db(-4);
+constexpr float kSpeechUnderTones = from_db(-4), kNoiseOverFloor = from_db(20);
 constexpr float kEchoedSignal = from_db(-6), kFaintUnderOther = from_db(-10);
 
 }  // namespace
@@ -67,7 +67,9 @@ Judgement Party::judge(Party* other, const Outlet& outlet) {
   const bool follows_speech = paused <= kRatedSteps && voice_.last_spoken() > last_foreign_;
   const bool is_around_speech =
       is_quiet && (follows_speech || voice_.speaks_within(kRatedSteps, scene));
-  const bool is_room = role_ == Role::kPause || role_ == Role::kBackground;
+  // Sound far over the floor is a knock, or speech that the screen has missed.
+  const bool is_steady = *floor_ == 0 || recent_.at().power < kNoiseOverFloor * *floor_;
+  const bool is_room = is_steady && (role_ == Role::kPause || role_ == Role::kBackground);
   return {
       .role = role_,
       .is_rated = !has_echo && (is_speech || is_around_speech),
