@@ -146,10 +146,11 @@ void bind_playing(py::module_& module) {
           [](const std::string& name, int rate_hz, int channels) -> std::unique_ptr<Decoder> {
             using Law = PcmDecoder::Law;
             dsp::check_rate(rate_hz);
-            const Law law = name == "PCMA"   ? Law::kALaw
-                            : name == "PCMU" ? Law::kMuLaw
-                                             : Law::kLinear;
-            return std::make_unique<PcmDecoder>(law, rate_hz, channels);
+            const std::map<std::string, Law> laws = {{"PCMA", Law::kALaw},
+                                                     {"PCMU", Law::kMuLaw},
+                                                     {"L16", Law::kLinear},
+                                                     {"L16LE", Law::kLittleEndianLinear}};
+            return std::make_unique<PcmDecoder>(laws.at(name), rate_hz, channels);
           })
       .def_static("hosted", [](py::object host, int rate_hz) -> std::unique_ptr<Decoder> {
         dsp::check_rate(rate_hz);

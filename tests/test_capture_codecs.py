@@ -136,9 +136,10 @@ def test_g726_is_heard_whichever_packing_it_claims(packed, stated, voice):
     assert match_db(hear(packets, *described(stated)), expected, 8000) > 80
 
 
-def test_l16_is_big_endian_and_its_channels_are_mixed(voice):
+@pytest.mark.parametrize("order", [">i2", "<i2"])
+def test_l16_is_heard_in_either_byte_order_with_its_channels_mixed(order, voice):
     pcm = (voice(16000) * 32768).astype(">i2")
-    payloads = cut(np.stack([pcm, np.zeros_like(pcm)], 1).astype(">i2").tobytes(), 640)
+    payloads = cut(np.stack([pcm, np.zeros_like(pcm)], 1).astype(order).tobytes(), 640)
     party = hear(stream(payloads, 160, 0.01, type=96), *described("L16/16000/2"))
     assert np.array_equal(party.sound, pcm / 65536)
 

@@ -15,10 +15,11 @@ PcmDecoder::PcmDecoder(Law law, int rate_hz, int channels)
 }
 
 Sound PcmDecoder::decode(Bytes payload) {
-  if (law_ == Law::kLinear) {
+  if (law_ == Law::kLinear || law_ == Law::kLittleEndianLinear) {
+    const int high = law_ == Law::kLittleEndianLinear;
     sound_.resize(payload.size() / 2);
     for (std::size_t n = 0; n < sound_.size(); ++n)
-      sound_[n] = std::int16_t(read16(payload, 2 * n)) * 0x1p-15f;
+      sound_[n] = std::int16_t(payload[2 * n + high] << 8 | payload[2 * n + 1 - high]) * 0x1p-15f;
   } else {
     sound_.resize(payload.size());
     const Encoding encoding = law_ == Law::kALaw ? Encoding::kALaw : Encoding::kMuLaw;

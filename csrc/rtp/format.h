@@ -32,7 +32,7 @@ class Decoder {
 // G.711 and L16 (RFC 3551, sections 4.5.11 and 4.5.14). Channels are mixed.
 class PcmDecoder final : public Decoder {
  public:
-  enum class Law { kALaw, kMuLaw, kLinear };
+  enum class Law { kALaw, kMuLaw, kLinear, kLittleEndianLinear };
 
   PcmDecoder(Law law, int rate_hz, int channels = 1);
   Sound decode(Bytes payload) override;

@@ -52,7 +52,7 @@ class Content:
     @property
     def kbps(self) -> float:
         """While someone speaks, which is taken to be for over a quarter of the packets."""
-        examples = self.survey.examples
+        examples = self.survey.examples[::4]
         rates = sorted(len(payload) / ticks for payload, ticks in examples if ticks > 0) or [0]
         return 8 * rates[3 * len(rates) // 4] * self.encoding.clock_hz / 1000
 

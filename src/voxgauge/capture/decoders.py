@@ -378,6 +378,13 @@ def _as_packed(stated: Encoding, examples: list[bytes]) -> Encoding:
     return other if level_db(other) < level_db(stated) - _PACKING_MARGIN_DB else stated
 
 
+def _is_little_endian(examples: list[bytes]) -> bool:
+    """Some senders of L16 do not swap their bytes. Read the wrong way, any sound is far louder."""
+    data = b"".join(payload[: len(payload) // 2 * 2] for payload in examples)
+    little, big = (np.abs(np.frombuffer(data, order).astype(int)).sum() for order in ("<i2", ">i2"))
+    return bool(2 * little < big)
+
+
 def open_decoder(encoding: Encoding, examples: list[bytes]) -> rtp.Decoder:
     """`examples` are some of the payloads. Raises UndecodableError."""
     name, rate = encoding.name, rate_hz(encoding)
@@ -386,7 +393,8 @@ def open_decoder(encoding: Encoding, examples: list[bytes]) -> rtp.Decoder:
     if not MIN_RATE_HZ <= rate <= MAX_RATE_HZ or (name == "speex" and rate not in _SPEEX_MODES):
         raise UndecodableError(f"{name} cannot be decoded at {rate} Hz")
     if name in PCM_NAMES:
-        return rtp.Decoder.pcm(name, rate, encoding.channels)
+        law = "L16LE" if name == "L16" and _is_little_endian(examples) else name
+        return rtp.Decoder.pcm(law, rate, encoding.channels)
     if not is_valid(encoding, examples):
         raise UndecodableError(f"the payloads are not valid {name}; they may be encrypted")
 

@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from voxgauge._core import rtp
 from voxgauge.capture import decoders, emodel
@@ -12,11 +13,10 @@ from voxgauge.capture.dialogs import Dialog
 from voxgauge.capture.network import Network, NetworkSecond
 from voxgauge.capture.options import CaptureOptions
 from voxgauge.capture.payloads import Encoding
-from voxgauge.capture.tracking import Stream
+from voxgauge.capture.tracking import MOST_STREAMS_IN_TURN, Stream
 
 # A payload type that cannot be decoded is passed over if it has under this share of the packets.
 NEGLIGIBLE_SHARE = 0.02
-MOST_STREAMS = 256
 # A stream may stop this long before the signalling that explains why.
 _SIGNALLING_DELAY_S = 2
 
@@ -26,11 +26,11 @@ class Surveyed:
     stream: Stream
     contents: list[Content]
 
-    @property
+    @cached_property
     def first_s(self) -> float:
         return min(content.survey.first_s for content in self.contents)
 
-    @property
+    @cached_property
     def last_s(self) -> float:
         return max(content.survey.last_s for content in self.contents)
 
@@ -41,9 +41,11 @@ class Surveyed:
     def is_copy_of(self, other: "Surveyed") -> bool:
         """Whether it is the same audio on another hop."""
         a, b = self.stream, other.stream
+        if a.destination == b.destination and a.ssrc != b.ssrc:
+            return False
         shared_s = min(self.last_s, other.last_s) - max(self.first_s, other.first_s)
         shorter_s = min(self.last_s - self.first_s, other.last_s - other.first_s)
-        return (a.destination != b.destination or a.ssrc == b.ssrc) and shared_s > shorter_s / 2
+        return shared_s > shorter_s / 2
 
 
 def _last_hop(streams: list[Surveyed], dialog: Dialog | None) -> list[Surveyed]:
@@ -54,7 +56,7 @@ def _last_hop(streams: list[Surveyed], dialog: Dialog | None) -> list[Surveyed]:
         announced = dialog.announced.get(surveyed.stream.destination) if dialog else None
         return announced.time_s if announced else math.inf, -surveyed.first_s
 
-    largest = sorted(streams, key=lambda surveyed: -surveyed.packets)[:MOST_STREAMS]
+    largest = sorted(streams, key=lambda surveyed: -surveyed.packets)[:MOST_STREAMS_IN_TURN]
     kept: list[Surveyed] = []
     for surveyed in sorted(largest, key=distance):
         if not any(map(surveyed.is_copy_of, kept)):

@@ -17,6 +17,7 @@ MOST_CONNECTIONS = 4096
 MOST_WAITING_BYTES = 1 << 26
 MOST_EARLY_SEGMENTS = 8
 _MOST_DATAGRAM_BYTES = 65535 - 20
+_LONGEST_START_LINE = 8192
 _SIP_PORT = 5060
 
 T = TypeVar("T")
@@ -60,6 +61,8 @@ class _Connection:
     position: int | None = None
     """The sequence number of the next byte."""
     waiting: bytearray = field(default_factory=bytearray)
+    searched: int = 0
+    """How much of the waiting message has been searched for the end of its headers."""
     needed: int | None = None
     """The size of the waiting message, once its headers have given it."""
     early: dict[int, bytes] = field(default_factory=dict)
@@ -70,7 +73,8 @@ class _Connection:
         return (sequence - self.position + (1 << 31)) % (1 << 32) - (1 << 31)
 
     def _restart(self, sequence: int) -> None:
-        self.position, self.waiting, self.needed = sequence, bytearray(), None
+        self.position = sequence
+        self._take(len(self.waiting))
 
     def add(self, sequence: int, data: bytes) -> None:
         """After a segment that the capture missed, it goes on from the next message."""
@@ -87,26 +91,35 @@ class _Connection:
                 self.waiting += fresh
                 self.position += len(fresh)
 
+    def _take(self, size: int) -> bytes:
+        taken = bytes(self.waiting[:size])
+        del self.waiting[:size]
+        self.searched, self.needed = 0, None
+        return taken
+
+    def _find_start(self) -> bool:
+        """Drops what comes before the next message, and returns whether one has begun."""
+        start = sip.START_LINE.search(self.waiting)
+        # Only the last line may yet turn out to begin a message.
+        last_line = max(self.waiting.rfind(b"\n") + 1, len(self.waiting) - _LONGEST_START_LINE)
+        self._take(start.start() if start else last_line)
+        return bool(start)
+
     def messages(self) -> Iterator[bytes | None]:
         """Those that are complete. None stands for one that is over the limit."""
-        while self.waiting:
+        while self.searched or self._find_start():
+            head = None
             if self.needed is None:
-                if not (start := sip.START_LINE.search(self.waiting)):
-                    # Only the last line may yet turn out to begin a message.
-                    del self.waiting[: max(self.waiting.rfind(b"\n") + 1, len(self.waiting) - 8192)]
-                    return
-                del self.waiting[: start.start()]
-                self.needed = sip.message_size(self.waiting)
+                if head := sip.head_size(self.waiting, self.searched):
+                    self.needed = head + sip.body_size(bytes(self.waiting[:head]))
+                self.searched = len(self.waiting)
             if (self.needed or len(self.waiting)) > sip.MOST_MESSAGE_BYTES:
-                del self.waiting[: self.waiting.find(b"\n") + 1]
-                self.needed = None
+                self._take(head or len(self.waiting))
                 yield None
-            elif self.needed is None or self.needed > len(self.waiting):
-                return
+            elif self.needed and self.needed <= len(self.waiting):
+                yield self._take(self.needed)
             else:
-                message, self.needed = bytes(self.waiting[: self.needed]), None
-                del self.waiting[: len(message)]
-                yield message
+                return
 
     def nbytes(self) -> int:
         return len(self.waiting) + sum(map(len, self.early.values()))

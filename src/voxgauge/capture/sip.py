@@ -58,28 +58,28 @@ class Message:
     sdp: bytes | None
 
 
-def _split(data: bytes | bytearray) -> tuple[dict[bytes, bytes], int | None]:
-    """The headers that matter, and where the body starts if the headers have ended."""
-    blank = _BLANK_LINE.search(data)
-    head = _FOLD.sub(b" ", bytes(data[: blank.start() if blank else None]))
-    found = ((name.lower(), value) for name, value in reversed(_HEADER.findall(head)))
-    headers = {_LONG_NAMES.get(name, name): value.strip() for name, value in found}
-    return headers, blank.end() if blank else None
+def head_size(data: bytes | bytearray, searched: int = 0) -> int | None:
+    """Up to the body, or None if the headers do not end. They did not in the first `searched`."""
+    blank = _BLANK_LINE.search(data, max(searched - 2, 0))
+    return blank.end() if blank else None
 
 
-def message_size(data: bytes | bytearray) -> int | None:
-    """Of the message at the start of a stream, once its headers have all arrived."""
-    if not _BLANK_LINE.search(data):
-        return None
-    headers, body_start = _split(data)
-    length = headers.get(b"content-length", b"")
-    return (body_start or 0) + (int(length[:20]) if length.isdigit() else 0)
+def _headers(head: bytes) -> dict[bytes, bytes]:
+    """Those that matter. Of two with one name, the first counts."""
+    found = reversed(_HEADER.findall(_FOLD.sub(b" ", head)))
+    return {_LONG_NAMES.get(name.lower(), name.lower()): value.strip() for name, value in found}
+
+
+def body_size(head: bytes) -> int:
+    length = _headers(head).get(b"content-length", b"")
+    return int(length[:20]) if length.isdigit() else 0
 
 
 def parse(data: bytes) -> Message | None:
     if not (start := START_LINE.match(data)):
         return None
-    headers, body_start = _split(data)
+    body_start = head_size(data)
+    headers = _headers(data[:body_start])
     method = start[2] or headers.get(b"cseq", b"").lstrip(b"0123456789 \t")
     if not (call_id := _text(headers.get(b"call-id", b""))):
         return None

@@ -13,6 +13,8 @@ from voxgauge.capture.spool import Blocks, Spool
 from voxgauge.errors import AudioError
 
 MOST_STREAMS = 20_000
+# After this many changes of SSRC or address, what follows is taken as a new call.
+MOST_STREAMS_IN_TURN = 256
 # How long a call may be silent before it is taken to have ended.
 IDLE_AFTER_HANG_UP_S = 2
 IDLE_WITHOUT_SIP_S = 60
@@ -48,6 +50,7 @@ class Flow:
 
     dialog: Dialog | None
     streams: list[Stream] = field(default_factory=list)
+    streams_in_turn: int = 0
     check_s: float = 0
     """It cannot have ended before this time, unless signalling says so."""
 
@@ -94,25 +97,30 @@ class Tracker:
         blocks = Blocks(self._spool)
         stream = Stream(number, source, destination, ssrc, first_s, blocks)
         self._streams[number] = stream, blocks
-        if dialog := self.dialogs.owner(source, destination, ssrc, first_s):
-            self._join(self._signalled.setdefault(dialog, Flow(dialog)), stream)
-            return
-        flow = self._unsignalled.get(frozenset((source, destination)))
-        if flow and first_s - self._last_seen_s(flow) <= PORT_REUSE_S:
-            self._join(flow, stream)
-            return
+        dialog = self.dialogs.owner(source, destination, ssrc, first_s)
+        ends = frozenset((source, destination))
+        flow = self._signalled.get(dialog) if dialog else self._unsignalled.get(ends)
+        if flow and flow.streams_in_turn < MOST_STREAMS_IN_TURN:
+            since_s = first_s - PORT_REUSE_S
+            if dialog or any(self._seen_s(other) >= since_s for other in reversed(flow.streams)):
+                self._join(flow, stream)
+                return
         if flow:
             self._end(flow)
-        flow = Flow(None, [stream])
-        self._unsignalled[flow.ends] = flow
-        self._between_hosts[flow.hosts][flow] = None
+        flow = Flow(dialog, [stream], 1)
+        if dialog:
+            self._signalled[dialog] = flow
+        else:
+            self._unsignalled[ends] = flow
+            self._between_hosts[flow.hosts][flow] = None
 
     def _join(self, flow: Flow, stream: Stream) -> None:
         stream.has_company = any(
             (other.source, other.destination) == (stream.source, stream.destination)
-            and self.sorter.last_seen_s(other.number) > stream.first_s + HANDOVER_S
-            for other in flow.streams
+            and self._seen_s(other) > stream.first_s + HANDOVER_S
+            for other in reversed(flow.streams)
         )
+        flow.streams_in_turn += not stream.has_company
         flow.streams.append(stream)
 
     def on_block(self, number: int, block: bytes) -> None:
@@ -165,8 +173,11 @@ class Tracker:
             if flow.dialog or self._is_open(flow):
                 self._end(flow)
 
+    def _seen_s(self, stream: Stream) -> float:
+        return self.sorter.last_seen_s(stream.number)
+
     def _last_seen_s(self, flow: Flow) -> float:
-        return max(self.sorter.last_seen_s(stream.number) for stream in flow.streams)
+        return max(map(self._seen_s, flow.streams))
 
     def _has_ended(self, dialog: Dialog) -> bool:
         flow = self._signalled.get(dialog)
@@ -226,7 +237,7 @@ class Tracker:
                 self._unlist(other)
                 flow.streams += other.streams
         for stream in flow.streams:
-            stream.last_s = self.sorter.last_seen_s(stream.number)
+            stream.last_s = self._seen_s(stream)
             self.sorter.close(self, stream.number)
             del self._streams[stream.number]
         self.ended.append(flow)
