@@ -74,6 +74,7 @@ News::Items push(LockedCall& self, int party, const py::array_t<Sample, 0>& arra
     throw py::value_error("expected an aligned array of one dimension");
   }
   const Samples all{kEncoding, array.data(), std::size_t(array.size()), array.strides(0) / kSize};
+  // A refused push takes nothing, so floats are checked before the first slice is taken.
   if (all.count > kSlice) self.locked([&] { self.call.check(party, all); });
   for (std::size_t start = 0;; start += kSlice) {
     const Samples slice{kEncoding, array.data() + std::ptrdiff_t(start) * all.stride,
@@ -139,6 +140,7 @@ void bind_score(py::module_& module) {
   py::class_<Score>(module, "Score")
       .def_readonly("start_s", &Score::start_s)
       .def_readonly("end_s", &Score::end_s)
+      .def_readonly("disowned_until_s", &Score::disowned_until_s)
       .def_property_readonly("status", [](const Score& s) { return kStatusNames[int(s.status)]; })
       .def_property_readonly("speech_s", [](const Score& s) { return s.assessment.speech_s; })
       .def_property_readonly("mos", [](const Score& s) { return s.estimate.mos; })

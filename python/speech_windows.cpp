@@ -11,7 +11,8 @@ using namespace py::literals;
 class SpeechWindows final : Listener {
  public:
   explicit SpeechWindows(int rate_hz)
-      : kept_(std::make_shared<Keeper>()), call_(kept_, {&rate_hz, 1}, {Scale::kNarrowband}) {}
+      : kept_(std::make_shared<Keeper>()),
+        call_(kept_, {&rate_hz, 1}, {.scale = Scale::kNarrowband, .rates_ahead = false}) {}
 
   py::list push(const Array<float>& samples) {
     const std::span<const float> x = view(samples);

@@ -145,10 +145,10 @@ def test_anique_adds_up_its_three_distortions(speech, muted):
     assert damaged.mos < clean.mos - 0.2
 
 
-def test_a_recent_mute_costs_more_than_an_old_one(muted):
+def test_a_recent_mute_costs_more_than_an_old_one(muted, speech):
     early, late = (
-        voxgauge.score(np.pad(muted[0], pad), 16000, method="anique")
-        for pad in ((0, 64000), (64000, 0))
+        voxgauge.score(np.concatenate(parts), 16000, method="anique")
+        for parts in ((muted[0], speech[:56000]), (speech[:56000], muted[0]))
     )
     assert late.parameters["mute_distortion"] > early.parameters["mute_distortion"]
 

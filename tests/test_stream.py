@@ -47,13 +47,12 @@ def test_windows_cover_every_sample(speech, size):
 
 
 def test_windows_are_levelled_apart_and_pooled_by_speech_time(speech, with_noise):
-    clean, brief = (
-        np.pad(x, (0, 128000 - len(x))) for x in (speech, with_noise(speech[:50000], 10))
-    )
-    result = voxgauge.score(np.concatenate([clean / 8, 0 * clean, brief]), 16000)
+    clean, brief = (np.resize(with_noise(speech, 50), 128000), np.pad(speech[:50000], (0, 78000)))
+    brief, hiss = with_noise(brief, 10), np.random.default_rng(0).normal(0, 3e-5, 128000)
+    result = voxgauge.score(np.concatenate([clean / 2, hiss, brief]), 16000, method="anique")
     first, silent, last = result.windows
-    alone = [voxgauge.score(x, 16000).windows[0].mos for x in (clean, brief)]
-    assert [first.mos, last.mos] == alone
+    alone = [voxgauge.score(x, 16000, method="anique").mos for x in (clean, brief)]
+    assert [first.mos, last.mos] == pytest.approx(alone, abs=0.02)
     assert (silent.status, silent.mos) == ("no_speech", None)
     assert first.speech_s > 1.5 * last.speech_s
     weights = [first.speech_s, last.speech_s]

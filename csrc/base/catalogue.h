@@ -34,7 +34,7 @@ inline constexpr auto kMeasures = std::to_array<MeasureEntry>({
   {VOXGAUGE_MEASURE_ACTIVITY, "activity", Pooling::kByTime, 2, "activity", "%", 100, 0},
   {VOXGAUGE_MEASURE_NOISE_LEVEL_DBOV, "noise_level_dbov", Pooling::kOwn, 1, "noise level", "dBov", 1, 0},
   {VOXGAUGE_MEASURE_SNR_DB, "snr_db", Pooling::kOwn, 1, "SNR", "dB", 1, 0},
-  {VOXGAUGE_MEASURE_BANDWIDTH_HZ, "bandwidth_hz", Pooling::kBySpeech, 0, "bandwidth", "kHz", 0.001, 1},
+  {VOXGAUGE_MEASURE_BANDWIDTH_HZ, "bandwidth_hz", Pooling::kOwn, 0, "bandwidth", "kHz", 0.001, 1},
   {VOXGAUGE_MEASURE_CLIPPED_SHARE, "clipped_share", Pooling::kByTime, 4, "clipped", "%", 100, 2},
   {VOXGAUGE_MEASURE_SRMR, "srmr", Pooling::kBySpeech, 2, "SRMR", "", 1, 1},
   {VOXGAUGE_MEASURE_ECHO_DELAY_MS, "echo_delay_ms", Pooling::kOwn, 0, "echo delay", "ms", 1, 0},

@@ -281,7 +281,7 @@ voxgauge_error voxgauge_stream_push(voxgauge_stream* stream, int encoding, const
  * the sender left out a silence, which is no fault. */
 voxgauge_error voxgauge_stream_gap(voxgauge_stream* stream, double seconds, int lost);
 
-/* The result of the latest 8 s that have been analysed, which end under 3 s ago. */
+/* The result of the latest 8 s that have been analysed, which end about 3 s ago. */
 voxgauge_error voxgauge_stream_current(voxgauge_stream* stream, voxgauge_result* result);
 
 /* The result of the windows that are finished so far. */

@@ -1,46 +1,63 @@
 #include "inspection/noise.h"
 
-#include "dsp/envelope.h"
 #include "dsp/statistics.h"
 
 namespace voxgauge::inspection {
 namespace {
 
-constexpr int kFramesPerStep = 2;
-constexpr int kHangoverSteps = 5;  // P.56's 200 ms.
-constexpr std::size_t kLeastPauseFrames = 8;
-constexpr double kQuietestShare = 0.04;  // Of the frames, where there are no pauses.
-constexpr double kSteadyRange = 3;    // Above this many times the usual, it is a breath or a knock.
-constexpr double kLeastPower = 1e-8;  // Makes digital silence an SNR of 80 dB.
+constexpr int kStepsPerLow = 1000 / kStepMs;
+constexpr double kUsualShare = 0.4;
+constexpr double kSteadyRange = 3;  // Above this many times the usual, it is a breath or a knock.
+constexpr double kMostSnr = 1e8, kLeastSpeechShare = 0.1;
 
 }  // namespace
 
-Powers speech_and_noise(const Excerpt& excerpt) {
-  const dsp::Audio audio = excerpt.normalised();
-  Scratch<float> powers =
-      dsp::frame_powers(audio.samples, audio.rate_hz / 1000 * kStepMs / kFramesPerStep);
-  Scratch<float> pauses;
-  dsp::Mean active;
-  for (int t = 0, last_speech = -kHangoverSteps - 1; t < std::ssize(powers); ++t) {
-    const int step = t / kFramesPerStep;
-    if (excerpt.is_speech(step)) last_speech = step;
-    if (step - last_speech <= kHangoverSteps) active.add(powers[t]);
-    const bool speech_follows = step + 1 < excerpt.steps() && excerpt.is_speech(step + 1);
-    if (step - last_speech > 1 && !speech_follows) pauses.push_back(powers[t]);
-  }
+void NoiseMeter::add(float power, const call::Judgement& judgement) {
+  const bool is_silent = judgement.role == call::Role::kSilent;
+  since_speech_ = judgement.role == call::Role::kSpeech ? 0 : since_speech_ + 1;
+  const bool is_active = since_speech_ == 0 ||
+                         (since_speech_ <= kHangoverSteps && judgement.role == call::Role::kPause);
+  if (is_active) active_energy_ += power, ++active_steps_, ++unmatched_steps_;
 
-  double noise = dsp::quantile(powers, kQuietestShare);
-  if (pauses.size() >= kLeastPauseFrames) {
-    const double limit = kSteadyRange * dsp::quantile(pauses, 0.4);
-    dsp::Mean steady;
-    for (const float power : pauses) {
-      if (power <= limit) steady.add(power);
-    }
-    noise = *steady;
+  // A step beside digital silence may hold some of it, so each waits for the next.
+  if (!is_silent && candidate_ > 0) {
+    float& least = quietest_[heard_steps_ / kStepsPerLow % quietest_.size()];
+    least = heard_steps_++ % kStepsPerLow == 0 ? candidate_ : std::min(least, candidate_);
   }
-  const double gain = excerpt.level().power;
-  return {gain * std::max(*active - noise, 0.1 * *active + kLeastPower),
-          gain * std::max(noise, kLeastPower)};
+  candidate_ = (is_active || judgement.is_noise) && !was_silent_ ? power : 0;
+  was_silent_ = is_silent;
+
+  if (!judgement.is_noise) return;
+  pauses_[pause_steps_++ % pauses_.size()] = power;
+  if (pause_steps_ % pauses_.size() != 0 || unmatched_steps_ == 0) return;
+  noise_energy_ += unmatched_steps_ * latest_noise();
+  unmatched_steps_ = 0;
+}
+
+double NoiseMeter::latest_noise() const {
+  const double quietest = std::ranges::min(quietest_);
+  if (pause_steps_ == 0) return quietest;
+  auto copy = pauses_;
+  const auto pauses = std::span(copy).first(std::min<std::int64_t>(pause_steps_, copy.size()));
+  const double limit = kSteadyRange * dsp::quantile(pauses, kUsualShare);
+  dsp::Mean steady;
+  for (const float power : pauses) {
+    if (power <= limit) steady.add(power);
+  }
+  // A few pauses may be only the weak ends of words. Then the quietest step sets a limit, which
+  // loosens as the pauses add up.
+  const double doubt = 1 - double(pauses.size()) / copy.size();
+  return doubt > 0 ? std::min(*steady, quietest / doubt) : *steady;
+}
+
+Powers NoiseMeter::powers() const {
+  if (active_energy_ == 0) return {};
+  const double active = active_energy_ / active_steps_;
+  double noise = noise_energy_;
+  if (unmatched_steps_ > 0) noise += unmatched_steps_ * latest_noise();
+  noise = std::min(noise / active_steps_, active);
+  const double speech = std::max(active - noise, kLeastSpeechShare * active);
+  return {speech, std::max(noise, speech / kMostSnr)};
 }
 
 }  // namespace voxgauge::inspection

@@ -6,10 +6,12 @@ namespace voxgauge {
 
 Call::Call(std::shared_ptr<const Model> model, std::span<const int> rates_hz, Options options,
            bool are_related)
-    : is_dialogue_(are_related && rates_hz.size() == 2) {
+    : parties_(rates_hz.size()) {
   check_parties(rates_hz.size());
-  parties_.reserve(rates_hz.size());
-  for (const int rate_hz : rates_hz) parties_.emplace_back(parties(), model, rate_hz, options);
+  const int size = are_related && parties_ == 2 ? 2 : 1;
+  for (int first = 0; first < parties_; first += size)
+    groups_.push_back(
+        std::make_unique<PartyGroup>(first, model, rates_hz.subspan(first, size), options));
 }
 
 void Call::check_parties(std::int64_t count) {
@@ -20,52 +22,56 @@ void Call::check_parties(std::int64_t count) {
 
 void Call::check(int party, const Samples& samples) const {
   check_open();
-  check_party(party);
-  samples.check(parties_[party].clock_s(), parties_[party].input_rate_hz());
+  const auto [group, own] = find(party);
+  group.check(own, samples);
 }
 
 void Call::push(int party, const Samples& samples, Listener& listener) {
   check(party, samples);
+  const auto [group, own] = find(party);
   state_ = State::kFailed;
-  parties_[party].push(samples, listener);
+  group.push(own, samples, listener);
   state_ = State::kOpen;
 }
 
-void Call::gap(int party, double seconds, bool, Listener& listener) {
+void Call::gap(int party, double seconds, bool lost, Listener& listener) {
   check_open();
-  check_party(party);
+  const auto [group, own] = find(party);
   if (!(seconds >= 0 && seconds <= kLongestGapS))
     throw Error(Error::Kind::kArgument, "a gap lasts from 0 to 86400 s");
   state_ = State::kFailed;
-  parties_[party].pass(seconds, listener);
+  group.gap(own, seconds, lost, listener);
   state_ = State::kOpen;
 }
 
 void Call::finish(Listener& listener) {
   check_open();
-  state_ = State::kFinished;
+  state_ = State::kFailed;
   double end_s = 0;
-  for (const Party& party : parties_) end_s = std::max(end_s, party.clock_s());
-  for (Party& party : parties_) {
-    party.pass(end_s - party.clock_s(), listener);
-    party.finish(listener);
+  for (int party = 0; party < parties_; ++party) {
+    const auto [group, own] = find(party);
+    end_s = std::max(end_s, group.party(own).intake().clock_s());
   }
-  for (int party = 0; is_dialogue_ && party < 2; ++party) {
-    if (is_one_way(result(party).assessment.speech_s, result(1 - party).assessment.speech_s)) {
-      const Finding finding{VOXGAUGE_FINDING_ONE_WAY, 0, std::llround(1000 * end_s)};
-      parties_[party].ledger().tell(finding, VOXGAUGE_ENDED, listener);
-    }
-  }
+  for (const auto& group : groups_) group->finish(end_s, listener);
+  state_ = State::kFinished;
 }
 
 Score Call::result(int party) const {
-  check_party(party);
-  return parties_[party].result();
+  const auto [group, own] = find(party);
+  const scratch::Scope scope;
+  return group.result(own);
 }
 
-Score Call::current(int party, Listener&) {
-  check_party(party);
-  return parties_[party].current();
+Score Call::current(int party, Listener& listener) {
+  const auto [group, own] = find(party);
+  const scratch::Scope scope;
+  if (state_ != State::kFinished) {
+    check_open();
+    state_ = State::kFailed;
+    group.catch_up(listener);
+    state_ = State::kOpen;
+  }
+  return group.current(own);
 }
 
 void Call::check_open() const {
@@ -76,8 +82,9 @@ void Call::check_open() const {
                                                  : " failed earlier, and takes nothing more"));
 }
 
-void Call::check_party(int party) const {
-  if (party >= 0 && party < parties()) return;
+std::pair<PartyGroup&, int> Call::find(int party) const {
+  const int size = parties_ / groups_.size();
+  if (party >= 0 && party < parties_) return {*groups_[party / size], party % size};
   throw Error(Error::Kind::kArgument, "there is no party " + std::to_string(party) +
                                           "; they are 0 to " + std::to_string(parties() - 1));
 }

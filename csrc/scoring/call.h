@@ -7,14 +7,9 @@
 
 #include <vector>
 
-#include "scoring/party.h"
+#include "scoring/party_group.h"
 
 namespace voxgauge {
-
-// How two parties take turns. NaN stands for not measured.
-struct Turns {
-  double talk_over_s = NAN, silence_s = NAN, response_s = NAN;
-};
 
 // One call belongs to one thread at a time.
 class Call {
@@ -29,8 +24,8 @@ class Call {
   // Throws unless a call can have so many.
   static void check_parties(std::int64_t count);
 
-  int parties() const { return parties_.size(); }
-  const Model& model() const { return parties_[0].model(); }
+  int parties() const { return parties_; }
+  const Model& model() const { return groups_[0]->party(0).model(); }
 
   // Throws if push() would refuse these samples.
   void check(int party, const Samples& samples) const;
@@ -46,16 +41,18 @@ class Call {
   Score result(int party) const;
   // Of the latest 8 s.
   Score current(int party, Listener& listener);
-  Turns turns() const { return {}; }
+  // NaN unless two parties are judged together.
+  call::Turns turns() const { return groups_[0]->turns(); }
 
  private:
   enum class State { kOpen, kFailed, kFinished };
 
   void check_open() const;
-  void check_party(int party) const;
+  // The party's group, and its number there. Throws if there is no such party.
+  std::pair<PartyGroup&, int> find(int party) const;
 
-  std::vector<Party> parties_;
-  bool is_dialogue_;
+  int parties_;
+  std::vector<std::unique_ptr<PartyGroup>> groups_;
   State state_ = State::kOpen;
 };
 

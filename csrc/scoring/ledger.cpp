@@ -7,22 +7,18 @@ namespace {
 
 constexpr std::int64_t kLongEventMs = 1000;
 
-// Pieces this close are one event. Dropouts arrive whole.
+// A piece that starts by this time is part of the event.
 std::int64_t reach_ms(const Event& event) {
-  switch (event.kind) {
-    case VOXGAUGE_MUSIC:
-      return event.end_ms + 2000;
-    case VOXGAUGE_CLIPPING:
-      return event.end_ms + 300;
-    case VOXGAUGE_TONE:
-    case VOXGAUGE_CONCEALED_LOSS:
-      return event.end_ms + 80;
-    default:
-      return -1;
-  }
+  return event.end_ms + (event.kind == VOXGAUGE_CLIPPING ? 300 : 80);
 }
 
 }  // namespace
+
+bool join(Event& event, const Event& piece) {
+  if (piece.kind != event.kind || piece.start_ms > reach_ms(event)) return false;
+  event.end_ms = std::max(event.end_ms, piece.end_ms);
+  return true;
+}
 
 void Ledger::tell(const Event& event, voxgauge_phase phase, Listener& listener) {
   begun_[event.kind] = phase == VOXGAUGE_BEGAN;
@@ -41,10 +37,7 @@ void Ledger::tell(const Finding& finding, voxgauge_phase phase, Listener& listen
 
 void Ledger::add_piece(const Event& piece, Listener& listener) {
   std::optional<Event>& event = growing_[piece.kind];
-  if (event && piece.start_ms <= reach_ms(*event)) {
-    event->end_ms = std::max(event->end_ms, piece.end_ms);
-    return;
-  }
+  if (event && join(*event, piece)) return;
   if (event) tell(*event, VOXGAUGE_ENDED, listener);
   event = piece;
 }

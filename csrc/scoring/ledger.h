@@ -8,6 +8,9 @@
 
 namespace voxgauge {
 
+// Extends `event` by `piece`, if that is of its kind and follows it closely.
+bool join(Event& event, const Event& piece);
+
 class Ledger {
  public:
   explicit Ledger(int party) : party_(party) {}

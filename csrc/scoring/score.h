@@ -19,6 +19,8 @@ inline constexpr double kLeastSpeechS = 0.5;
 struct Options {
   Scale scale;
   bool srmr = false;
+  // Whether a window may be rated ahead of time, and so perhaps in vain.
+  bool rates_ahead = true;
 };
 
 // A value for each entry of kMeasures. NaN stands for not measured.
@@ -53,6 +55,8 @@ struct Score {
   // These are of the call so far, and empty for a window.
   EventTotals events{};
   FindingCodes findings;
+  // The windows up to here were rated before it was clear that their voice is not this party's.
+  double disowned_until_s = 0;
 
   // Writes the causes that matter, largest first, and returns how many. Clean speech has none.
   int causes(std::span<Cause, kCauses.size()> out) const;

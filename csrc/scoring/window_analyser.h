@@ -1,40 +1,56 @@
-// Takes one window from samples to a verdict: screens it, measures it, and has the model rate it.
+// Takes one window of a party to a score: gives it a status, measures it, and has the model rate
+// it.
 #pragma once
 
 #include <memory>
-#include <optional>
 
-#include "dsp/resampler.h"
-#include "inspection/bandwidth.h"
-#include "scoring/notices.h"
 #include "scoring/score.h"
+#include "scoring/step_log.h"
 
 namespace voxgauge {
 
-struct Verdict {
+struct WindowInput {
+  double start_s, end_s;
+  // Its sound, without the digital silence that lies around a clip, and a role for each step of it.
+  dsp::Audio audio;
+  std::int64_t audio_start_ms;
+  std::span<const call::Role> roles;
+  const SpanSums& sums;
+  inspection::Powers powers;
+};
+
+struct WindowAnalysis {
   Score score;
-  Scratch<Event> events;                       // Timed from the window's start.
-  std::optional<inspection::Excerpt> excerpt;  // If there was enough to rate.
+  inspection::SpeechSpectrum spectrum;
+  // A model that rates windows is not shown what is drowned, so `score` does not yet count it.
+  double drowned_s = 0;
 };
 
 class WindowAnalyser {
  public:
-  // Does every one-time set-up that judging would otherwise do.
-  WindowAnalyser(std::shared_ptr<const Model> model, Options options);
+  // The most events that a window can have, once their pieces are joined.
+  static constexpr int kMostEvents = 160;
+
+  // Does every one-time set-up that analysing would otherwise do.
+  WindowAnalyser(std::shared_ptr<const Model> model, int input_rate_hz, Options options);
 
   const Model& model() const { return *model_; }
-  Scale scale() const { return model_->assessed_scale(options_.scale); }
-  Verdict operator()(dsp::Audio window, double start_s) const;
+  // Writes clipping and a window model's concealed losses to `events`, if given.
+  WindowAnalysis operator()(const WindowInput& window, std::vector<Event>* events = nullptr) const;
+
+  // Of a span of any length.
+  Assessment rate(const StepSums& sums) const;
+  void set_measures(Score& score, inspection::Powers powers,
+                    const inspection::SpeechSpectrum& spectrum) const;
+  // Counts the drowned time against the assessment, and makes the estimate.
+  void conclude(Score& score, double drowned_s) const;
 
  private:
-  struct Meters;
-
   Assessment rate(const inspection::Excerpt& excerpt) const;
-  void measure(const inspection::Excerpt& excerpt, Verdict& verdict) const;
 
   std::shared_ptr<const Model> model_;
+  int input_rate_hz_;
   Options options_;
-  const Meters& meters_;
 };
 
 }  // namespace voxgauge

@@ -29,6 +29,11 @@ def _causes(score: _core.Score) -> tuple[Cause, ...]:
     return tuple(Cause(*cause) for cause in score.causes)
 
 
+def _disowned(w: Window) -> Window:
+    """Without its score, since its voice proved to be background or echo."""
+    return Window(w.start_s, w.end_s, "not_speech", None, 0.0, events=w.events, channel=w.channel)
+
+
 class PartyLog:
     """Without `keeps_all`, its memory has a bound: windows are not kept, and once a code has very
     many findings, the last of them grows to cover the rest."""
@@ -92,7 +97,11 @@ class PartyLog:
 
     def whole(self, score: _core.Score, call: CallSummary | None) -> Result:
         events = (event for window in self.windows for event in window.events)
-        return self._result(score, call, events, tuple(self.windows))
+        until_s = score.disowned_until_s
+        windows = tuple(
+            _disowned(w) if w.end_s <= until_s and w.speech_s else w for w in self.windows
+        )
+        return self._result(score, call, events, windows)
 
     def latest(self, score: _core.Score, call: CallSummary | None) -> Result:
         """`score` is of the latest 8 s. Their events are those that reach into them."""

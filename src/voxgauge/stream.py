@@ -103,7 +103,7 @@ class Call:
         return self._windows_in(self._native.gap(self._check(party), float(seconds), bool(lost)))
 
     def current(self) -> Result:
-        """The result for the latest 8 s that have been analysed, which end under 3 s ago. Its
+        """The result for the latest 8 s that have been analysed, which end about 3 s ago. Its
         findings and event totals are those of the whole call so far."""
         scores = [self._native.current(party) for party in range(self.parties)]
         self._take(self._native.take_news())

@@ -1,0 +1,55 @@
+// Where a party's windows lie, and which of their samples are rated.
+//
+// Windows last 8 s. A tail under 4 s joins the window before it, so a window is finished only once
+// 4 s more have arrived. Digital silence before and after a clip is not rated.
+//
+// A step model's score does not depend on the windows, so they lie at multiples of 8 s. Any other
+// model's score moves with the very sample at which a window starts. So for those, the windows are
+// counted from the first sound, and a clip is always shown with the same silence around it.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "steps/step.h"
+
+namespace voxgauge {
+
+class WindowPlan {
+ public:
+  static constexpr int kWindowS = 8, kShortestTailS = 4;
+
+  // Places are samples at `rate_hz`.
+  WindowPlan(int rate_hz, bool follows_sound);
+
+  // Of the window that is open.
+  std::int64_t start() const { return start_; }
+  std::int64_t end() const { return end_; }
+  std::int64_t end_step() const { return end_step_; }
+  std::int64_t deadline() const { return end_ + kShortestTailS * rate_hz_; }
+  void open_next();
+
+  // Where its sound begins, if the party has made any, and the step that begins there.
+  std::optional<std::int64_t> sound_start() const { return sound_start_; }
+  std::int64_t sound_step() const { return sound_step_; }
+  // Where the clip ends, if digital silence begins at `place`.
+  std::int64_t with_own_zeros(std::int64_t place) const;
+  // The samples of silence to put before and after the window's sound, which has `size`.
+  std::pair<int, int> margins(std::int64_t size, bool ends_the_clip) const;
+
+  // These come as the steps are judged.
+  void begin_sound(std::int64_t silence_end, std::int64_t origin, std::int64_t step);
+  void add_step(std::int64_t step, bool is_flat);
+
+ private:
+  int step_size() const { return rate_hz_ / 1000 * kStepMs; }
+
+  int rate_hz_;
+  bool follows_sound_;
+  std::int64_t start_ = 0, end_, end_step_;
+  std::optional<std::int64_t> sound_start_;
+  std::int64_t origin_ = 0, origin_step_ = 0, sound_step_ = 0, flat_steps_ = 0;
+  bool starts_the_clip_ = false, has_silent_pauses_ = false;
+};
+
+}  // namespace voxgauge
