@@ -8,7 +8,8 @@ from typing import get_args
 import pytest
 
 import voxgauge
-from voxgauge import catalogue, result
+from voxgauge import result
+from voxgauge.engine import catalogue
 from voxgauge.tables.rows import Row
 
 HEADER = Path(voxgauge.get_include(), "voxgauge.h").read_text()

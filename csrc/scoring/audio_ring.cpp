@@ -28,7 +28,8 @@ std::int64_t AudioRing::flat_from(std::int64_t least, std::int64_t end) const {
   if (end <= least) return least;
   std::int64_t place = (end - 1) % capacity_;
   const float value = samples_[place];
-  for (; end > least && std::abs(samples_[place] - value) <= OnsetFinder::kFloor; --end) place = (place ? place : capacity_) - 1;
+  for (; end > least && std::abs(samples_[place] - value) <= OnsetFinder::kFloor; --end)
+    place = (place ? place : capacity_) - 1;
   return end;
 }
 

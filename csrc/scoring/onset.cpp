@@ -42,7 +42,8 @@ void OnsetFinder::finish() {
   const double least = std::pow(kShareOfPeak * size(std::ranges::max(opening_, {}, size)), 2);
   const double weight = double(kCountingRateHz) * kOpeningMs / 1000 / opening_size_;
   double energy = 0;
-  const auto first = std::ranges::find_if(opening_, [&](float x) { return (energy += weight * size(x) * size(x)) >= least; });
+  const auto first = std::ranges::find_if(
+      opening_, [&](float x) { return (energy += weight * size(x) * size(x)) >= least; });
   onset_ = run_start_ + (first - opening_.begin());
 }
 

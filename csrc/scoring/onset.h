@@ -14,7 +14,9 @@ class OnsetFinder {
   static constexpr float kFloor = 1e-6f;
   static constexpr int kOpeningMs = 100;
 
-  explicit OnsetFinder(int rate_hz) { opening_.reserve(opening_size_ = rate_hz * kOpeningMs / 1000); }
+  explicit OnsetFinder(int rate_hz) {
+    opening_.reserve(opening_size_ = rate_hz * kOpeningMs / 1000);
+  }
 
   // Takes samples until the onset is known, and returns those that are left.
   std::span<const float> push(std::span<const float> samples);

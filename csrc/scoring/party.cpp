@@ -47,7 +47,8 @@ const Step& Party::pass_step() {
 void Party::add(const call::Judgement& judgement) {
   const Step& step = unjudged_.front();
   const std::int64_t now = log_.end();
-  if (intake_.origin() && now == intake_.first_step()) plan_.begin_sound(intake_.silence_end(), *intake_.origin(), now);
+  if (intake_.origin() && now == intake_.first_step())
+    plan_.begin_sound(intake_.silence_end(), *intake_.origin(), now);
   const bool is_flat = step.power <= OnsetFinder::kFloor * OnsetFinder::kFloor;
   plan_.add_step(now, is_flat);
   if (ending_ && now >= ending_->step && !is_flat) ending_.reset();
@@ -56,7 +57,8 @@ void Party::add(const call::Judgement& judgement) {
   window_sums_.add(step, judgement);
   noise_.add(step.power, judgement);
   unjudged_.pop();
-  intake_.keep_from(plan_.sound_start().value_or((now - 2 - OnsetFinder::kOpeningMs / kStepMs) * intake_.step_size()));
+  intake_.keep_from(plan_.sound_start().value_or((now - 2 - OnsetFinder::kOpeningMs / kStepMs) *
+                                                 intake_.step_size()));
 }
 
 void Party::add(const Notice& notice, Listener& listener) {
@@ -110,7 +112,8 @@ WindowAnalysis Party::analyse(std::int64_t end, std::optional<std::int64_t> clip
   Scratch<call::Role> roles = log_.roles(first_step, end_step);
   // Sound that is rated ahead of its judgement is taken to be the talker's.
   const std::int64_t sound_end_step = (clip_end.value_or(end) - start) / step + plan_.sound_step();
-  for (std::int64_t t = log_.end(); t < sound_end_step; ++t) roles[t - first_step] = call::Role::kSpeech;
+  for (std::int64_t t = log_.end(); t < sound_end_step; ++t)
+    roles[t - first_step] = call::Role::kSpeech;
 
   if (events) events->clear();
   return analyser_({.start_s = double(plan_.start()) / rate_hz,

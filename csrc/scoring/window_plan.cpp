@@ -38,7 +38,8 @@ std::pair<int, int> WindowPlan::margins(std::int64_t size, bool ends_the_clip) c
   // A window network's score moves with the remainder of the length in steps, and how far a sound
   // rings into silence depends on who resampled it. So the remainder is made always the same.
   const int remainder = kRemainderMs * rate_hz_ / 1000;
-  return {starts_the_clip_ ? margin : 0, ends_the_clip ? margin + remainder - size % step_size() : 0};
+  return {starts_the_clip_ ? margin : 0,
+          ends_the_clip ? margin + remainder - size % step_size() : 0};
 }
 
 void WindowPlan::begin_sound(std::int64_t silence_end, std::int64_t origin, std::int64_t step) {

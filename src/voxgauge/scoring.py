@@ -12,11 +12,11 @@ from numpy.typing import ArrayLike
 from voxgauge.audio import RawForm, Source, open_recording, open_source
 from voxgauge.audio.legs import Opened, join_legs, open_arrays
 from voxgauge.audio.samples import MAX_CHANNELS, check_rate, check_samples, split_channels
+from voxgauge.engine.feeding import SampleError, feed, feed_one
+from voxgauge.engine.options import Options as Options
 from voxgauge.errors import AudioError, UsageError
-from voxgauge.feeding import SampleError, feed, feed_one
 from voxgauge.model import Method, ModelSource
 from voxgauge.models.devices import Device
-from voxgauge.options import Options as Options
 from voxgauge.result import Result, Scale
 
 if TYPE_CHECKING:

@@ -10,10 +10,10 @@ from numpy.typing import ArrayLike
 
 from voxgauge import _core
 from voxgauge.audio.samples import check_rate, check_samples
+from voxgauge.engine.party_log import PartyLog
 from voxgauge.errors import AudioError, UsageError
 from voxgauge.model import Method, ModelSource, resolve_model, resolve_scale
 from voxgauge.models.devices import Device
-from voxgauge.party_log import PartyLog
 from voxgauge.result import CallSummary, Event, Finding, Result, Scale, Window, combine
 
 OnStart = Callable[[int, Event | Finding], object]

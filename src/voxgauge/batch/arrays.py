@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 from voxgauge.audio.samples import MAX_CHANNELS, check_samples
 from voxgauge.batch.outcome import Failure, FileResult, Outcome
 from voxgauge.batch.tasks import in_order
+from voxgauge.engine.options import Options
 from voxgauge.errors import AudioError, UsageError
-from voxgauge.options import Options
 from voxgauge.result import recording_fields
 from voxgauge.scoring import score_array
 

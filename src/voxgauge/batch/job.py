@@ -13,9 +13,9 @@ from voxgauge.batch.fingerprint import Fingerprint, digest, take_fingerprint
 from voxgauge.batch.outcome import Failure, FileResult, Outcome
 from voxgauge.batch.pairs import Input, Legs, files_of
 from voxgauge.batch.patterns import is_pattern
+from voxgauge.engine.feeding import feed
+from voxgauge.engine.options import Options
 from voxgauge.errors import Error
-from voxgauge.feeding import feed
-from voxgauge.options import Options
 from voxgauge.result import CallSummary, Result, combine, recording_fields
 from voxgauge.scoring import score_file, score_legs, score_source
 from voxgauge.tables.rows import as_text

@@ -13,10 +13,10 @@ from voxgauge.batch.job import Job
 from voxgauge.batch.outcome import Outcome
 from voxgauge.batch.pairs import Input, Pairing
 from voxgauge.batch.workers import Workers, check_jobs
+from voxgauge.engine.options import Options
 from voxgauge.errors import UsageError
 from voxgauge.model import Method, ModelSource
 from voxgauge.models.devices import Device
-from voxgauge.options import Options
 from voxgauge.result import Scale
 from voxgauge.tables.rows import detail_rows_of, rows_of
 

@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, field, fields
 from types import MappingProxyType
 from typing import Any, ClassVar, Literal
 
-from voxgauge.catalogue import EVENTS
+from voxgauge.engine.catalogue import EVENTS
 from voxgauge.result import (
     Cause,
     Event,

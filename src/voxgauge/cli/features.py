@@ -11,8 +11,8 @@ from voxgauge import _core
 from voxgauge.batch.outcome import Failure, Outcome
 from voxgauge.batch.workers import Workers
 from voxgauge.cli import inputs, options
+from voxgauge.engine.options import Options
 from voxgauge.errors import UsageError
-from voxgauge.options import Options
 from voxgauge.tables.rows import as_text, csv_line
 from voxgauge.tables.writing import replacing
 

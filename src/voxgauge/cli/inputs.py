@@ -23,8 +23,8 @@ from voxgauge.batch.outcome import Outcome
 from voxgauge.batch.pairs import Input, Legs, Pairing, files_of
 from voxgauge.batch.tally import Tally, counted
 from voxgauge.batch.workers import Workers
+from voxgauge.engine.options import Options
 from voxgauge.errors import UsageError
-from voxgauge.options import Options
 from voxgauge.tables.formats import FORMATS, JSON_START
 from voxgauge.tables.rows import printable
 from voxgauge.tables.writing import check_not_read, names_of

@@ -10,9 +10,9 @@ from voxgauge.audio import Gap, Pieces, Recording, Samples, open_source
 from voxgauge.audio.lookahead import Lookahead
 from voxgauge.audio.sources import holds_capture
 from voxgauge.capture import read_capture
+from voxgauge.engine.feeding import Feeder, Watcher
+from voxgauge.engine.options import Options
 from voxgauge.errors import UsageError
-from voxgauge.feeding import Feeder, Watcher
-from voxgauge.options import Options
 from voxgauge.result import Event, Finding, Result, Window
 from voxgauge.tables.formats import Format
 from voxgauge.tables.rows import LiveRow, start_row, whole_rows, window_rows

@@ -9,8 +9,8 @@ import click
 
 from voxgauge.cli import options
 from voxgauge.cli.capture_options import capture_options
+from voxgauge.engine.options import Options
 from voxgauge.errors import UsageError
-from voxgauge.options import Options
 from voxgauge.report.keys import read_with_keys
 from voxgauge.report.ranking import rank
 from voxgauge.report.summary import MAX_WORST, Summary

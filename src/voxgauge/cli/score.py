@@ -19,11 +19,11 @@ from voxgauge.batch.pairs import Pairing
 from voxgauge.batch.resume import Resumed
 from voxgauge.batch.tally import Tally, counted
 from voxgauge.batch.workers import Workers
-from voxgauge.catalogue import EVENTS, FINDINGS
 from voxgauge.cli import inputs, live, options, outputs
 from voxgauge.cli.capture_options import capture_options
+from voxgauge.engine.catalogue import EVENTS, FINDINGS
+from voxgauge.engine.options import Options
 from voxgauge.errors import Error, TableError, UsageError, extra
-from voxgauge.options import Options
 from voxgauge.report.text import describe
 from voxgauge.result import Result
 from voxgauge.tables.formats import FORMATS, Format

@@ -22,9 +22,9 @@ from voxgauge.audio import (
     open_source,
 )
 from voxgauge.audio.legs import join_legs
+from voxgauge.engine.feeding import Watcher, feed
+from voxgauge.engine.options import Options
 from voxgauge.errors import AudioError
-from voxgauge.feeding import Watcher, feed
-from voxgauge.options import Options
 from voxgauge.report import excerpts
 from voxgauge.report.axes import Axis, mos_axis, time_axis, top_axis
 from voxgauge.report.excerpts import Excerpt

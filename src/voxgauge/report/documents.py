@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from voxgauge.batch.outcome import FileResult
+from voxgauge.engine.options import Options
 from voxgauge.errors import UsageError
-from voxgauge.options import Options
 from voxgauge.report.call import ScoredCall, chart_calls, score_calls
 from voxgauge.report.page import render
 from voxgauge.report.ranking import Ranking

@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
+from voxgauge.engine.options import Options
 from voxgauge.errors import AudioError, DependencyError, UsageError
 from voxgauge.model import SHIPPED
-from voxgauge.options import Options
 from voxgauge.report.documents import Links, call_pages
 from voxgauge.tables.scores import Scores
 from voxgauge.tables.writing import check_not_read, save

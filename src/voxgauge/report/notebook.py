@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from html import escape
 
-from voxgauge.catalogue import CAUSES, MEASURES
+from voxgauge.engine.catalogue import CAUSES, MEASURES
 from voxgauge.result import Result
 
 _HEADINGS = ("channel", "MOS", "90% interval", "cause to fix", "SNR", "speech", "remarks")

@@ -1,10 +1,10 @@
 """The plain words for results, which the terminal and the pages share."""
 
 from voxgauge.capture.network import Network
-from voxgauge.catalogue import CAUSES as CAUSES
-from voxgauge.catalogue import EVENTS as EVENTS
-from voxgauge.catalogue import FINDINGS as FINDINGS
-from voxgauge.catalogue import MEASURES
+from voxgauge.engine.catalogue import CAUSES as CAUSES
+from voxgauge.engine.catalogue import EVENTS as EVENTS
+from voxgauge.engine.catalogue import FINDINGS as FINDINGS
+from voxgauge.engine.catalogue import MEASURES
 from voxgauge.result import CallSummary, Finding, Measures, Result
 
 NO_CAUSE = "none named (only the neural method names causes, and none in clean speech)"

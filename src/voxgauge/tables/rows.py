@@ -8,7 +8,7 @@ from types import SimpleNamespace
 from typing import Any, ClassVar
 
 from voxgauge.batch.outcome import Failure, Outcome
-from voxgauge.catalogue import CAUSES, EVENTS, MEASURES
+from voxgauge.engine.catalogue import CAUSES, EVENTS, MEASURES
 from voxgauge.result import EXPLANATIONS, CauseName, Event, EventKind, Finding, Result, Window
 
 CAUSE_COLUMNS: dict[CauseName, str] = {name: f"cause_{name}" for name in CAUSES}

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from voxgauge.audio import End, Gap, Piece, Recording, Samples
+from voxgauge.engine.options import Options
 from voxgauge.errors import AudioError
-from voxgauge.options import Options
 from voxgauge.result import CallSummary, Event, Finding, Result, Window, combine, in_order
 from voxgauge.stream import Call
 

@@ -1,0 +1,1 @@
+"""What lies between the interface and the core: settings, the feeding loop, and results."""
