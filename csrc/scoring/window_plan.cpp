@@ -6,7 +6,7 @@ namespace {
 constexpr int kWindowSteps = 1000 * WindowPlan::kWindowS / kStepMs;
 // Where a clip's own pauses are digital silence, the silence around it is a pause too, and the
 // methods measure its noise there. It is given 0.4 s at each end, as test material usually has.
-constexpr int kLeastSilentPauseSteps = 5, kMarginSteps = 10, kRemainderMs = 38;
+constexpr int kLeastSilentPauseSteps = 3, kMarginSteps = 10, kRemainderMs = 38;
 // Many clips begin with a few samples of zero, which belong to their waveform. Silence is added in
 // round lengths, so up to 0.5 ms that is left over from whole hundredths of a second is kept.
 // Likewise a last sample or two are kept, if they make the clip's own length round.
