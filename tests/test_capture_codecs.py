@@ -8,7 +8,7 @@ import pytest
 from packets import A, B, coded, cut, dialog, g711, hear, pcap, play, sdp, sent, shifted, stream
 
 from voxgauge.audio import libraries
-from voxgauge.capture import decoders
+from voxgauge.capture import codecs
 from voxgauge.dsp import resample
 
 AMR_BITS = {"amr_nb": {7: 244, 4: 148, 0: 95, 8: 39}, "amr_wb": {2: 253, 8: 477, 9: 40}}
@@ -147,7 +147,7 @@ def test_l16_is_heard_in_either_byte_order_with_its_channels_mixed(order, voice)
 @pytest.mark.parametrize("encoding", sorted(CODECS.keys() - {"PCMU/8000", "AAL2-G726-40/8000"}))
 def test_ffmpeg_stands_in_for_a_missing_library(encoding, voice, monkeypatch):
     packets, expected = packets_of(encoding, voice, dtx=encoding[:3] in ("AMR", "G72"))
-    monkeypatch.setattr(decoders, "missing_packages", lambda names: ["absent"])
+    monkeypatch.setattr(codecs, "missing_packages", lambda names: ["absent"])
     party = hear(packets, *described(encoding))
     assert envelopes_match(party, expected, CODECS[encoding][1]) > 0.97
     assert not any(lost for *_, lost in party.gaps)

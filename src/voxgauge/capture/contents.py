@@ -4,7 +4,8 @@ import itertools
 from dataclasses import dataclass
 
 from voxgauge._core import rtp
-from voxgauge.capture import amr, sdp
+from voxgauge.capture import sdp
+from voxgauge.capture.codecs import amr
 from voxgauge.capture.dialogs import Dialog
 from voxgauge.capture.options import CaptureOptions
 from voxgauge.capture.payloads import (

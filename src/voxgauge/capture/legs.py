@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from voxgauge._core import rtp
-from voxgauge.capture import decoders, emodel
+from voxgauge.capture import codecs, emodel
 from voxgauge.capture.addresses import endpoint_text
 from voxgauge.capture.contents import Content
 from voxgauge.capture.dialogs import Dialog
@@ -100,14 +100,14 @@ class Leg:
         if reasons.total() > NEGLIGIBLE_SHARE * sum(c.survey.packets for c in self._speech):
             self.unheard = reasons.most_common(1)[0][0]
             self._decoders.clear()
-        self.rate_hz = max(map(decoders.rate_hz, self._decoders), default=8000)
+        self.rate_hz = max((encoding.rate_hz for encoding in self._decoders), default=8000)
 
     def _open_decoder(self, content: Content) -> str | None:
         """Returns the reason if it cannot."""
         if content.is_speech and content.encoding not in self._decoders:
             try:
-                decoder = decoders.open_decoder(content.encoding, content.payloads)
-            except decoders.UndecodableError as error:
+                decoder = codecs.open_decoder(content.encoding, content.payloads)
+            except codecs.UndecodableError as error:
                 return str(error)
             self._decoders[content.encoding] = decoder
         return None

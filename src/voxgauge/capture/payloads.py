@@ -15,6 +15,13 @@ class Encoding:
     clock_hz: int
     channels: int = 1
 
+    @property
+    def rate_hz(self) -> int:
+        """Of the decoded sound. G.722's clock runs at half of that, by an old mistake."""
+        if self.name in (*PCM_NAMES, "speex", "opus", "AMR-WB"):
+            return self.clock_hz
+        return 16000 if self.name == "G722" else 8000
+
 
 PCM_NAMES = ("PCMA", "PCMU", "L16")
 G726_NAMES = [f"{packing}G726-{kbps}" for packing in ("", "AAL2-") for kbps in (16, 24, 32, 40)]
