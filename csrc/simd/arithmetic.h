@@ -68,6 +68,21 @@ struct Arithmetic<Fixed> {
 #endif
 };
 
+// For an input that is used only once.
+template <class Input, class Weights, class Sums>
+inline Sums multiply_add_from(const Input* x, Weights w, Sums sums) {
+#if defined(__AVX512VNNI__)
+  // The instruction can spread the pair as it loads it, which compilers do not see.
+  using Pair = const Fixed[2];
+  asm("vpdpwssd %2%{1to16%}, %1, %0"
+      : "+v"(sums.data)
+      : "v"(w.data), "m"(*reinterpret_cast<Pair*>(x)));
+  return sums;
+#else
+  return Arithmetic<Input>::multiply_add(Arithmetic<Input>::spread(x), w, sums);
+#endif
+}
+
 using Wide [[gnu::vector_size(sizeof(Vector))]] = std::int32_t;
 using Narrow [[gnu::vector_size(sizeof(Vector) / 2)]] = Fixed;
 

@@ -31,6 +31,10 @@ template <int kPoints, int kWidth, class Input, class Output>
       for (int v = 0; v < kWidth; ++v) w[v] = A::weights(weights + v * kLanes * A::kStep);
 #pragma GCC unroll 16
       for (int p = 0; p < kPoints; ++p) {
+        if constexpr (kWidth == 1) {
+          sums[p][0] = multiply_add_from(input + p * input_step, w[0], sums[p][0]);
+          continue;
+        }
         const auto x = A::spread(input + p * input_step);
 #pragma GCC unroll 4
         for (int v = 0; v < kWidth; ++v) sums[p][v] = A::multiply_add(x, w[v], sums[p][v]);
