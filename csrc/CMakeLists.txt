@@ -16,7 +16,7 @@ function(voxgauge_embeds_models source)
   set_source_files_properties(${source} PROPERTIES OBJECT_DEPENDS "${voxgauge_models}"
                               COMPILE_DEFINITIONS VOXGAUGE_MODELS="${models_dir}")
 endfunction()
-voxgauge_embeds_models(inspection/screen.cpp)
+voxgauge_embeds_models(steps/screen.cpp)
 
 # Compiles the kernels for one instruction set; the remaining arguments are its compiler flags.
 function(voxgauge_add_kernels name source)

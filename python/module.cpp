@@ -23,8 +23,9 @@ PYBIND11_MODULE(_core, module) {
   module.def("instruction_sets", simd::instruction_sets);
   module.def("instruction_set", [] { return simd::kernels().name; });
   bind_dsp(module);
-  bind_net(module);
+  bind_window_network(module);
   bind_scoring(module);
+  bind_steps(module);
   bind_p563(module);
   bind_anique(module);
   bind_augmented(module);

@@ -19,6 +19,11 @@ def entries():
     return {**dict(Network(width=16).entries()), "deviation": 0.3}
 
 
+@pytest.fixture(scope="module")
+def window_entries():
+    return voxgauge.Model(SHIPPED).entries()
+
+
 def test_a_model_file_can_stand_in_for_the_shipped_weights(speech):
     expected = voxgauge.score(speech, 16000)
     assert voxgauge.score(speech, 16000, model=SHIPPED) == expected
@@ -69,17 +74,49 @@ def test_a_missing_file_is_a_model_error(tmp_path):
         ({"deviation": float("nan")}, "not finite"),
         ({"deviation": [1, 2]}, "wrong shape"),
         ({"deviation": "wide"}, "lacks 'deviation'"),
-        ({"front_end.band_edges": [1, 999]}, "band edges"),
-        ({"front_end.window_lengths": [512.5]}, "whole numbers"),
+        ({"front_end.band_edges": [1, 2, 2, 999]}, "band edges"),
+        ({"front_end.brief_band_edges": [1, 2, 2, 3]}, "do not pair up"),
+        ({"front_end.band_edges": [512.5]}, "whole numbers"),
+        ({"analysis_rate_hz": 48000}, "analysis rate"),
+        ({"delay_steps": 1000}, "too far ahead"),
+        ({"outputs": "wideband"}, "no output named"),
+        ({"step_outputs": "weight " * 17}, "names more"),
+        ({"scales": "calibrated"}, "calibrated"),
         ({"front_end.floor": 0}, "floor"),
         ({"context.0.bias": [0] * 32}, "does not fit the network: 'context.0'"),
-        ({"context.1.geometry": [1, 1, 10**6, 0, 1, 1]}, "does not fit the network: 'context.1'"),
-        ({"excitation.0.geometry": [1, 1, 1, 0, 1, 0]}, "do not line up"),
+        (
+            {"context.1.geometry": [1, 1, 10**6, 0, 1, 1, 0, 0]},
+            "does not fit the network: 'context.1'",
+        ),
+        ({"context.1.geometry": [1, 1, 2, 0, 1, 1, 0, 5]}, "does not fit the network: 'context.1'"),
+        ({"excitation.0.geometry": [2, 1, 1, 0, 1, 0, 0, 0]}, "do not line up"),
     ],
 )
 def test_a_file_that_makes_no_network_is_refused(entries, change, words):
     with pytest.raises(voxgauge.ModelError, match=words):
         _core.Model(encode_model("neural", entries | change, None))
+
+
+def test_outputs_are_found_by_name_and_not_by_place(window_entries, speech, with_noise):
+    names = window_entries["outputs"].split()
+    order = [*reversed(range(len(names))), len(names)]
+    shuffled = {
+        name: window_entries[name][..., order] for name in ("head.1.weights", "head.1.bias")
+    }
+    shuffled["outputs"] = " ".join(reversed(names))
+    model = voxgauge.Model(encode_model("neural", window_entries | shuffled, "neural-2"))
+    noisy = with_noise(speech, 20)
+    assert voxgauge.score(noisy, 16000, model=model) == voxgauge.score(noisy, 16000, model=SHIPPED)
+
+
+def test_a_model_hears_no_more_than_its_analysis_rate(window_entries, speech):
+    narrow = encode_model("neural", window_entries | {"analysis_rate_hz": 8000}, None)
+    telephone = voxgauge.dsp.resample(speech, 16000, 8000)
+    expected = voxgauge.score(telephone, 8000, model=SHIPPED).mos
+    assert voxgauge.score(speech, 16000, model=voxgauge.Model(narrow)).mos == pytest.approx(
+        expected, abs=0.1
+    )
+    assert voxgauge.score(speech, 16000, model=SHIPPED).mos > expected + 0.3
 
 
 def test_an_unknown_method_is_refused(entries):

@@ -1,7 +1,11 @@
 #include "steps/screen.h"
 
+#include "base/embed.h"
+#include "base/lasting.h"
 #include "dsp/audio.h"
 #include "net/outputs.h"
+
+VOXGAUGE_EMBED(screen_file, "screen-2")
 
 namespace voxgauge::steps {
 namespace {
@@ -23,6 +27,11 @@ Screen::Screen(const ModelFile& file)
   for (std::size_t i = 0; i < places_.size(); ++i) places_[i] = outputs.place(kOdds[i].first);
   Step unused;
   (*this)(silent_step(), silent_history_, {&unused, 1});
+}
+
+const Screen& Screen::built_in() {
+  static const Screen& screen = lasting(Screen(ModelFile(screen_file())));
+  return screen;
 }
 
 void Screen::operator()(const Levelled& audio, History& history, std::span<Step> steps) const {

@@ -7,6 +7,7 @@ import threadpoolctl
 import torch
 
 import voxgauge
+from voxgauge.cli import training_runs
 from voxgauge.training import from_corpus
 from voxgauge.training.corpora import Corpora
 from voxgauge.training.from_corpus import train_on_corpora
@@ -31,6 +32,26 @@ def test_the_command_makes_the_model_that_the_function_makes(cli, corpus, tmp_pa
     assert (tmp_path / "m.vgm").read_bytes() == trained.model
     assert f"label RMSE {trained.label_rmse:.3f}, {listening_test} r " in run.stderr
     assert "exists" in cli("train", corpus, *options, "-o", tmp_path / "m.vgm").stderr
+
+
+def test_an_interrupted_network_is_finished_by_the_same_command(cli, corpus, tmp_path, monkeypatch):
+    def train(name):
+        options = "--epochs=2", "--batch=2", "--clips=4", "--jobs=1", "--device=cpu"
+        return cli("train", corpus, *options, "-o", tmp_path / name)
+
+    def interrupt(*arguments):
+        raise KeyboardInterrupt
+
+    train("whole.vgm")
+    with monkeypatch.context() as patch:
+        patch.setattr(training_runs, "describe_agreement", interrupt)
+        assert train("resumed.vgm").exit_code == 130
+    assert not (tmp_path / "resumed.vgm").exists()
+    told = train("resumed.vgm").stderr
+    assert "resuming from" in told
+    assert "epoch 1/2" not in told
+    assert (tmp_path / "resumed.vgm").read_bytes() == (tmp_path / "whole.vgm").read_bytes()
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["resumed.vgm", "whole.vgm"]
 
 
 def test_one_job_is_one_thread_in_every_library(corpus):

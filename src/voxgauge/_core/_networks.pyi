@@ -1,4 +1,4 @@
-"""python/net.cpp"""
+"""python/steps.cpp and python/window_network.cpp"""
 
 from collections.abc import Sequence
 from typing import Any
@@ -24,7 +24,6 @@ def analyse_steps(
 ) -> NDArray[np.float32]: ...
 
 NETWORK_HOP: int
-SCREEN_HOP: int
 
 class Spectra:
     def __init__(
@@ -33,4 +32,3 @@ class Spectra:
     def __call__(self, window: ArrayLike, rate_hz: int) -> NDArray[np.float32]: ...
 
 def excitation(window: ArrayLike, rate_hz: int, floor: float) -> NDArray[np.float32]: ...
-def screen_odds(window: ArrayLike, rate_hz: int) -> NDArray[np.float32]: ...

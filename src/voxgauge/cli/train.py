@@ -65,8 +65,14 @@ COUNT = click.IntRange(1)
     metavar="RATINGS.csv",
     help="Corpus: show agreement with these ratings, which are never trained on.",
 )
-@click.option("--start-from", type=options.FILE, help="Corpus: a neural model to go on training.")
+@click.option("--start-from", type=options.FILE, help="neural: a model to go on training.")
 @click.option("--epochs", type=COUNT, help="neural and hmm: passes over the data.")
+@click.option("--batch", type=COUNT, help="neural on a corpus: clips in a batch.  [default: 16]")
+@click.option(
+    "--reuse",
+    type=COUNT,
+    help="neural on a corpus: times that a batch is used, to keep a GPU busy.  [default: 1]",
+)
 @click.option(
     "--regressor",
     type=click.Choice(["linear", "network", "rvm", "xnv"]),
@@ -115,7 +121,8 @@ COUNT = click.IntRange(1)
 @click.option(
     "--checkpoint",
     type=options.FILE,
-    help="gan: resumed if it exists, and kept.  [default: OUTPUT.checkpoint, removed at the end]",
+    help="gan, and neural on a corpus: resumed if it exists, and kept.  "
+    "[default: OUTPUT.checkpoint, removed at the end]",
 )
 @click.option(
     "--map-corpus",

@@ -16,17 +16,16 @@ from voxgauge.evaluation.ratings import Rating
 from voxgauge.evaluation.report import evaluate
 from voxgauge.evaluation.text import describe
 from voxgauge.model import resolve_model
-from voxgauge.result import SCALES
 from voxgauge.tables.rows import printable
 from voxgauge.tables.writing import Input, check_not_read, save
 from voxgauge.training.corpora import Corpora
-from voxgauge.training.devices import cores
+from voxgauge.training.devices import choose_device, cores
 from voxgauge.training.from_corpus import train_on_corpora
 from voxgauge.training.from_ratings import train_on_ratings, windows_of
 from voxgauge.training.gan.trainer import GanSettings, train_gan
 from voxgauge.training.methods import TRAINERS
 from voxgauge.training.monitor import describe_agreement
-from voxgauge.training.neural.from_corpus import train_network
+from voxgauge.training.neural.fitting import NetworkSettings, train_network
 from voxgauge.training.trainer import Trainer
 
 
@@ -106,6 +105,7 @@ def _trainer(run: Run, training: str) -> Trainer[Any]:
     """Takes the last of the options."""
     settings = run.take_fields(TRAINERS[run.method])
     run.refuse_the_rest(f"{run.method} trained on {training}")
+    run.reads([settings.get("start_from")])
     if "unrated" in settings:
         files = [file for folder in settings["unrated"] for file in find_audio(folder)]
         run.reads(files)
@@ -133,18 +133,22 @@ def on_corpora(run: Run) -> None:
 
 def neural_on_corpora(run: Run) -> None:
     corpora, tests = _corpora(run, run.sources), _monitored(run)
-    given = run.take("seed", "jobs", "device", "epochs", "start_from")
+    run.reads([start_from := run.given.pop("start_from", None)])
+    device = choose_device(run.given.pop("device", None))
+    settings = NetworkSettings(
+        device=device, checkpoint=run.take_checkpoint(), **run.take_fields(NetworkSettings)
+    )
     run.refuse_the_rest("neural trained on a corpus")
-    run.reads([start_from := given.get("start_from")])
     start = resolve_model("neural", start_from).entries() if start_from else None
-    epochs = given.get("epochs", 20)
-    with cores(given["jobs"]):
-        examples = corpora.examples(given["jobs"], given.get("device"))
-        trained = train_network(examples, epochs, given["seed"], run.model_id, start)
-        for epoch, (model, errors) in enumerate(trained, 1):
-            parts = [f"held-out {s} RMSE {e:.3f}" for s, e in zip(SCALES, errors, strict=False)]
-            _tell(f"epoch {epoch}/{epochs}", *parts, *describe_agreement(model, tests))
-    run.save(model)
+    with cores(settings.jobs):
+        examples = corpora.examples(settings.jobs, device)
+        for epoch in train_network(examples, settings, run.model_id, start):
+            figures = [f"held-out {scale} RMSE {e:.3f}" for scale, e in epoch.errors.items()]
+            if epoch.unsteadiness is not None:
+                figures.append(f"unsteadiness {epoch.unsteadiness:.3f}")
+            agreement = describe_agreement(epoch.model, tests)
+            _tell(f"epoch {epoch.number}/{settings.epochs}", *figures, *agreement)
+    run.save(epoch.model)
 
 
 def on_clean_speech(run: Run) -> None:

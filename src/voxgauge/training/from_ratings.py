@@ -68,7 +68,7 @@ def train_on_ratings(
     """The file of a model fitted on all the ratings, and two scores for each rating.
 
     The first is from a model that was fitted without the rating's group, and the spread of those
-    errors sets the model's intervals. The second is from the method's shipped model. The groups are
+    errors sets the model's intervals. The second is from the starting model. The groups are
     by `cross_validate`: conditions if the ratings have them, and else files.
     """
     grouping = cross_validate or ("file" if ratings[0].condition is None else "condition")
@@ -90,7 +90,7 @@ def train_on_ratings(
         entries = entries_from(range(len(ratings)))
     name = f"{trainer.method}, in {len(splits)} folds by {grouping}"
     after = Predictions(name, [values[i] for i in range(len(ratings))])
-    before = predict(ratings, Model.shipped(trainer.method), trainer.scale)
+    before = predict(ratings, trainer.starting_model(), trainer.scale)
     sample = Sample.of(ratings, [after, before])
     entries["deviation"] = np.sqrt(
         np.mean((sample.scores[0] - [r.mos for r in sample.ratings]) ** 2)

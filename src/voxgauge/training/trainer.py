@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from voxgauge.errors import UsageError
-from voxgauge.model import resolve_model
+from voxgauge.model import Model, resolve_model
 from voxgauge.models.file import Entries
 from voxgauge.result import Scale
 from voxgauge.training.rated_window import RatedWindow
@@ -46,6 +46,10 @@ class Trainer(ABC, Generic[Row]):
             shipped = resolve_model(self.method, None).entries() if self.inherits else {}
             self._base = {k: v for k, v in shipped.items() if k.startswith(self.inherits)}
         return self._base
+
+    def starting_model(self) -> Model:
+        """The model that a user has before this training, to compare the new one with."""
+        return Model.shipped(self.method)
 
     def learn_base(self, simulated: Sequence[RatedWindow]) -> None:
         """Fits the inherited entries afresh, from what the simulator knows."""

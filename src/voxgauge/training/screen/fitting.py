@@ -1,135 +1,79 @@
-"""Trains the screen on a corpus's speech, spliced with and laid over sounds that are not speech."""
+"""Trains the screen."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any
 
-import numpy as np
 import torch
-from numpy.typing import NDArray
 from torch.nn import functional
-from tqdm import trange
+from tqdm import tqdm
 
-from voxgauge import _core
 from voxgauge.models.file import encode_model
-from voxgauge.training.labels.labellers import uses_bfloat16
-from voxgauge.training.networks.delivery import redelivered
-from voxgauge.training.networks.descent import Descent
-from voxgauge.training.screen.network import OUTPUTS, Screen, features
-from voxgauge.training.screen.sounds import Sound, make_sound
-from voxgauge.training.simulator.chain import FRAMES_PER_S, NARROW_HZ, amplitude
-from voxgauge.training.simulator.corpus import Clip
-from voxgauge.training.simulator.signalling import TONES
+from voxgauge.training.networks.descent import Descent, low_precision
+from voxgauge.training.networks.feeding import batches, prepare_device
+from voxgauge.training.screen.network import Screen
+from voxgauge.training.screen.sounds import Sound, make_sound, make_speech
+from voxgauge.training.screen.splicing import Splicer
 from voxgauge.training.simulator.sources import Sources
 from voxgauge.training.workers import map_in_order
 
-BATCH_SIZE = 32
 LEARNING_RATE = 3e-3
-FRAMES_PER_STEP = 4
-LENGTHS = (100, 200, 260, 400, 400, 600)
-FRAME = NARROW_HZ // FRAMES_PER_S
-Piece = tuple[NDArray[np.float32], NDArray[Any]]
 
 
-def _at_telephone_rate(sound: Sound) -> Sound:
-    pcm = _core.resample(sound.pcm, sound.rate_hz, NARROW_HZ).clip(-32767, 32767)
-    return Sound(sound.kind, pcm.astype(np.int16), NARROW_HZ, sound.targets)
+@dataclass(frozen=True)
+class ScreenSettings:
+    clips: int
+    sounds: int
+    """How many clips to make with speech, and how many without."""
+    batches: int
+    batch: int = 32
+    reuse: int = 1
+    """How often a batch is learned from, on average. Above 1, it keeps a GPU busy."""
+    seed: int = 0
+    device: str = "cpu"
+    jobs: int = 1
 
 
 def _sound(sources: Sources, music: Sequence[Path], seed: int, number: int) -> Sound:
-    return _at_telephone_rate(make_sound(sources, music, seed, number))
+    return make_sound(sources, music, seed, number).at_telephone_rate()
 
 
-def speech_of(clip: Clip) -> Sound:
-    speech, steps = clip.frames()["speech"], clip.entry["steps"]
-    targets = np.zeros((len(speech), len(OUTPUTS)), np.float16)
-    targets[:, 0] = speech
-    if any(step["step"] == "echo" or step.get("kind") == "talker" for step in steps):
-        targets[~speech, 0] = np.nan
-    if any(step.get("kind") == "tones" for step in steps):
-        targets[~speech, 1] = np.nan
-    pcm = (clip.signal() * 20000).astype(np.int16)
-    return _at_telephone_rate(Sound("speech", pcm, clip.rate_hz, targets))
-
-
-class Splicer:
-    def __init__(self, speech: Sequence[Sound], others: Sequence[Sound], seed: int) -> None:
-        self.rng = np.random.default_rng(seed)
-        self._speech = speech
-        self._backgrounds = [sound for sound in others if sound.kind not in TONES]
-        # Some recorded noise is of crowds. Refusing a very noisy call is worse than rating a crowd,
-        # so such noise comes more often under speech than alone.
-        self._backgrounds += [sound for sound in others if sound.kind == "recorded"] * 2
-        self._others = [s for i, s in enumerate(others) if s.kind != "recorded" or i % 2]
-
-    def _cut(self, sounds: Sequence[Sound], frames: int, gain_db: float) -> Piece:
-        sound = sounds[int(self.rng.integers(len(sounds)))]
-        start = self.rng.integers(len(sound.targets) - frames + 1)
-        pcm = sound.pcm[start * FRAME : (start + frames) * FRAME]
-        return pcm * np.float32(amplitude(gain_db)), sound.targets[start : start + frames].copy()
-
-    def _piece(self, frames: int) -> Piece:
-        rng = self.rng
-        if rng.random() < 0.36:
-            return self._cut(self._others, frames, rng.normal(0, 7))
-        signal, targets = self._cut(self._speech, frames, 0)
-        if rng.random() < 0.45:  # Speech over noise or music is still speech.
-            background, kinds = self._cut(self._backgrounds, frames, 0)
-            # Set in the band that carries words, where a rumble has little of its power.
-            heard = (
-                np.diff(signal).std() / (np.diff(background).std() + 1)
-                if targets[:, 0].any()
-                else 1
-            )
-            background *= np.float32(heard * amplitude(rng.triangular(-22, 1, 8)))
-            signal += background
-            if not targets[:, 0].any():
-                targets[:, 1:] = np.where(kinds[:, 1:] == 0, targets[:, 1:], np.nan)
-        return signal, targets
-
-    def _row(self, frames: int) -> Piece:
-        cuts = self.rng.integers(frames, size=self.rng.choice([0, 0, 1, 1, 2]) * (frames > 200))
-        sizes = np.diff(np.unique([0, *cuts, frames]))
-        signals, targets = zip(*map(self._piece, sizes), strict=True)
-        steps = np.concatenate(targets).reshape(-1, FRAMES_PER_STEP, len(OUTPUTS))
-        heard = redelivered(np.concatenate(signals), NARROW_HZ, self.rng)
-        return features(*heard), steps.mean(axis=1, dtype=np.float32)
-
-    def batch(self) -> list[torch.Tensor]:
-        frames = int(self.rng.choice(LENGTHS))
-        rows = [self._row(frames) for _ in range(BATCH_SIZE)]
-        return [torch.from_numpy(np.stack(column)) for column in zip(*rows, strict=True)]
-
-
-def fit(splicer: Splicer, steps: int, seed: int) -> Screen:
-    torch.manual_seed(seed)
+def fit(splicer: Splicer, settings: ScreenSettings) -> Screen:
+    torch.manual_seed(settings.seed)
+    prepare_device(settings.device)
     screen = Screen()
-    screen.input.standardise_like(splicer.batch()[0])
+    screen.standardise_like(torch.from_numpy(splicer(0)[0]))
+    screen.to(settings.device)
+    steps = settings.batches * settings.reuse
     descent = Descent(screen, steps, LEARNING_RATE)
-    for _ in trange(steps, desc="training", disable=None):
-        spectra, targets = splicer.batch()
-        with torch.autocast("cpu", torch.bfloat16, uses_bfloat16()):
+    feed = batches(
+        splicer,
+        range(settings.batches),
+        device=settings.device,
+        jobs=settings.jobs,
+        reuse=settings.reuse,
+    )
+    for spectra, targets in tqdm(feed, "training", steps, disable=None):
+        with low_precision(settings.device):
             odds = screen(spectra)
-        known = targets.isfinite()
-        descent.step(
-            functional.binary_cross_entropy_with_logits(odds, targets.nan_to_num(), known.float())
-        )
+        known = targets.isfinite().float()
+        descent.step(functional.binary_cross_entropy_with_logits(odds, targets.nan_to_num(), known))
     return screen
 
 
 def train_screen(
-    clips: Sequence[Clip],
-    sources: Sources,
+    speech_sources: Sources,
+    other_sources: Sources,
     music: Sequence[Path],
-    *,
-    sounds: int,
-    steps: int,
+    settings: ScreenSettings,
     model_id: str | None = None,
-    seed: int = 0,
 ) -> bytes:
-    """The screen's file, which the core builds in."""
-    speech = [speech_of(c) for c in clips if c.has_speech and c.entry["split"] == "train"]
-    others = map_in_order(partial(_sound, sources, music, seed), range(sounds), 1, "simulating")
-    screen = fit(Splicer(speech, list(others), seed), steps, seed)
+    """The screen's file, which the core builds in. The noises of `other_sources` are taught as not
+    being speech, so they must hold no music."""
+    make = partial(make_speech, speech_sources, settings.seed)
+    speech = list(map_in_order(make, range(settings.clips), settings.jobs, "simulating"))
+    make = partial(_sound, other_sources, music, settings.seed)
+    others = list(map_in_order(make, range(settings.sounds), settings.jobs, "simulating"))
+    screen = fit(Splicer(speech, others, settings.batch, settings.seed), settings)
     return encode_model("screen", dict(screen.entries()), model_id)

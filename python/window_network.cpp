@@ -1,7 +1,8 @@
-#include "bindings.h"
-#include "inspection/screen.h"
-#include "neural/excitation.h"
+// The front end of `neural` models that rate windows, for fine-tuning them.
 #include "neural/window_network.h"
+
+#include "bindings.h"
+#include "neural/excitation.h"
 
 namespace voxgauge::python {
 namespace {
@@ -24,12 +25,8 @@ py::array_t<float> features(const Array<float>& window, int rate_hz, Make make) 
 
 }  // namespace
 
-void bind_steps(py::module_& module);
-
-void bind_net(py::module_& module) {
-  bind_steps(module);
+void bind_window_network(py::module_& module) {
   module.attr("NETWORK_HOP") = WindowNetwork::kHop;
-  module.attr("SCREEN_HOP") = inspection::Screen::kHop;
 
   py::class_<Spectra>(module, "Spectra")
       .def(py::init<int, std::vector<int>, std::vector<int>, float>(), "hop"_a, "window_lengths"_a,
@@ -47,14 +44,6 @@ void bind_net(py::module_& module) {
                         [&](dsp::Audio audio) { return excitation(audio, floor, {}); });
       },
       "window"_a, "rate_hz"_a, "floor"_a);
-  module.def(
-      "screen_odds",
-      [](const Array<float>& window, int rate_hz) {
-        return features(window, rate_hz, [](dsp::Audio audio) {
-          return inspection::Screen::built_in().odds(audio);
-        });
-      },
-      "window"_a, "rate_hz"_a);
 }
 
 }  // namespace voxgauge::python
