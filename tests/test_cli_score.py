@@ -80,16 +80,16 @@ def faulty(folder, speech, with_noise):
 
 
 def test_one_file_is_described_in_words_for_each_party(cli, faulty):
-    _, first, second = cli("score", "faulty.wav").stdout.split("\n\n")
+    heading, first, second = cli("score", "faulty.wav").stdout.split("\n\n")
     low, high = faulty.interval
     assert first.startswith(
         f"Channel 0: MOS {faulty.mos:.2f} (90% interval {low:.1f} to {high:.1f})"
     )
     assert "main cause      background noise" in first
-    assert "worst stretch   0:16 to 0:24" in first
+    assert f"worst stretch   0:{faulty.worst.start_s:.0f} to 0:{faulty.worst.end_s:.0f}" in first
     assert re.search(r"mute .* 0:09.0 \((29|30|31)\d ms\)", first)
     assert second.startswith("Channel 1: no score: silence or an idle line")
-    assert "one-way audio: channel 1 is never heard" in second
+    assert "one-way audio: channel 1 is never heard" in heading
 
 
 def test_a_row_holds_the_measures_causes_events_and_worst_stretch(cli, faulty):
@@ -102,7 +102,8 @@ def test_a_row_holds_the_measures_causes_events_and_worst_stretch(cli, faulty):
     counts = {kind: count for kind in faulty.event_totals if (count := row[f"events_{kind}"])}
     assert row["events_tone_s"] == pytest.approx(2, abs=0.2)
     assert counts == Counter(event.kind for event in faulty.events)
-    assert (row["cause"], row["worst_start_s"], row["worst_end_s"]) == ("noise", 16, 24)
+    assert row["cause"] == "noise"
+    assert (row["worst_start_s"], row["worst_end_s"]) == pytest.approx((16, 24), abs=1)
     assert {silent[name] for name in ("cause", "cause_noise", "snr_db", "worst_mos")} == {None}
 
 

@@ -229,3 +229,14 @@ def test_an_emptied_spool_folder_is_no_error(cli, run, speech, path):
     assert cli("score", path, "-o", "out.csv", "--resume").exit_code == 0
     assert Path("out.csv").read_bytes() == before
     assert cli("score", "misspelt/*.wav", "-o", "out.csv", "--resume").exit_code == 1
+
+
+@pytest.mark.parametrize("name", ["table.csv", "table.jsonl"])
+@pytest.mark.parametrize("more", [[], ["--detail"]], ids=["plain", "detail"])
+def test_a_table_of_the_first_release_loses_no_row(cli, speech, name, more):
+    stored = Path(__file__).with_name("stored") / name
+    shutil.copy(stored, name)
+    soundfile.write("call.wav", speech, 16000)  # The table has rows of this name.
+    run = cli("score", "call.wav", "-o", name, "--resume", *more)
+    assert (run.exit_code, "an earlier release wrote it" in run.stderr) == (1, True)
+    assert ("--overwrite" in run.stderr, Path(name).read_bytes()) == (False, stored.read_bytes())
