@@ -121,3 +121,45 @@ def test_a_stream_gives_each_event_with_a_window(speech):
     early = [event for window in stream.push(call) for event in window.events]
     assert early == list(voxgauge.score(call, RATE).events) != []
     assert stream.finish().events == ()
+
+
+@pytest.mark.parametrize("snr_db", [13, 25])
+def test_short_gaps_are_found_in_noisy_speech(speech, with_noise, snr_db):
+    call = with_noise(np.tile(speech, 2), snr_db)
+    frames = np.tile(speech, 2)[: len(call) // 320 * 320].reshape(-1, 320)
+    starts_s = np.flatnonzero(frames.std(axis=1) > 0.3 * speech.std())[3::25] / 50
+    for start_s in starts_s:
+        call = muted(call, start_s, start_s + 0.02)
+    found = spans(voxgauge.score(call, RATE), "mute")
+    assert len(starts_s) > 10
+    assert found == pytest.approx(np.c_[starts_s, starts_s + 0.02], abs=0.005)
+
+
+def test_an_outage_that_starts_in_a_brief_pause_is_dead_air(speech, with_noise):
+    end = np.flatnonzero(np.abs(speech) > 0.1 * speech.std())[-1]
+    start_s, resumed = (end + len(speech)) / RATE + 0.15, speech[round(loudest_s(speech) * RATE) :]
+    call = np.concatenate([speech, speech[:end], np.zeros(round(1.65 * RATE)), resumed, speech])
+    result = voxgauge.score(muted(with_noise(call, 35), start_s, start_s + 1.5), RATE)
+    assert spans(result, "dead_air") == pytest.approx(
+        np.array([(start_s, start_s + 1.5)]), abs=0.01
+    )
+
+
+@pytest.mark.parametrize(("lost", "kinds"), [(True, ["dead_air"]), (False, [])])
+def test_a_gap_that_is_told_is_taken_at_its_word(speech, with_noise, lost, kinds):
+    stream, talk = voxgauge.Stream(RATE), with_noise(speech, 30)
+    stream.push(talk)
+    stream.gap(1.5, lost=lost)
+    stream.push(talk)
+    assert [event.kind for event in stream.finish().events] == kinds
+
+
+def test_padding_around_noisy_speech_is_no_event(speech, with_noise):
+    assert not voxgauge.score(np.pad(with_noise(speech, 15), 5 * RATE), RATE).events
+
+
+@pytest.mark.parametrize("db", [-12, -24])
+def test_a_hum_that_goes_on_under_the_speech_is_no_tone(speech, db):
+    call = np.pad(speech, 3 * RATE)
+    hum = np.sin(2 * np.pi * 210 / RATE * np.arange(len(call))) * speech.std() * 10 ** (db / 20)
+    assert not voxgauge.score(call + hum, RATE).events

@@ -19,8 +19,8 @@ constexpr int kLivePausesToBeSure = 4;
 
 // A voice detector that opens again at once has heard something.
 bool may_be_suppressed(const Silence& silence) {
-  return silence.is_dead && (silence.length_ms() >= kLongestLostPacketsMs ||
-                             (silence.is_flat && silence.speech_follows));
+  if (!silence.is_dead || silence.length_ms() >= kShortestJoinMs) return silence.is_dead;
+  return silence.is_flat && silence.speech_follows && silence.lead_ms() >= kShortestHangoverMs;
 }
 
 void tell(const Silence& silence, Episode& episode, const Outlet& outlet) {
@@ -92,7 +92,8 @@ bool DropoutJudge::is_cut(const Silence& silence) const {
   // Noise hides the weaker half of speech, so these gaps need not be seen to cut any.
   const bool is_like_lost_packets =
       silence.length_ms() < kLongestLostPacketsMs && !(began_in_silence_ && silence.speech_follows);
-  return follows_speech || expects_cuts || is_like_lost_packets;
+  const bool resumes_in_a_word = silence.resumes_in_speech && !began_in_silence_;
+  return follows_speech || expects_cuts || resumes_in_a_word || is_like_lost_packets;
 }
 
 void DropoutJudge::judge(const Silence& silence, const Outlet& outlet) {

@@ -5,6 +5,7 @@ namespace {
 
 // Lengths are in blocks. Any gap of kShortest holds a whole frame.
 constexpr int kFrame = 4, kShortest = 8, kNearby = 8, kOnset = 40;
+constexpr int kShortestDip = 3, kLongestDip = 18, kDipMemory = 8000 / kBlockMs;
 // Ranges, relative to the speech's root mean square.
 constexpr float kFlat = 0.0005f, kDead = 0.004f, kNearlyDead = 0.015f, kHighestGap = 0.1f;
 constexpr float kWeakSpeech = 0.1f, kSpeech = 0.3f, kLoudSpeech = 0.5f;
@@ -31,6 +32,17 @@ std::pair<float, float> bounds_of(const Ranges& ranges, std::int64_t first, int 
     least = std::min(least, ranges[first + i]), most = std::max(most, ranges[first + i]);
   }
   return {least, most};
+}
+
+// Whether the coming blocks hold a flat run that is too long for chance, and short enough for a dip
+// in the noise.
+template <class Ranges>
+bool has_dip_ahead(const Ranges& ranges, std::int64_t first) {
+  for (int i = 0, flat = 0; i < (kAhead - 1) * kBlocksPerStep; ++i) {
+    if (ranges[first + i] > 0 && flat >= kShortestDip && flat < kLongestDip) return true;
+    flat = ranges[first + i] == 0 ? flat + 1 : 0;
+  }
+  return false;
 }
 
 }  // namespace
@@ -78,6 +90,7 @@ void GapFinder::note_sound(const Ranges& ranges, std::int64_t first, float range
       if (ranges[first + i] > 0) quantum_ = std::min(quantum_, ranges[first + i]);
     }
   }
+  if (range == 0 && first > last_gap_end_ && *floor_ > 0) last_dip_ = first;
   if (range <= speech_range()) return;
   if (last_speech_ > last_gap_end_) listener.on_live_pause((first - last_speech_) * kBlockMs);
   last_speech_ = first + kFrame;
@@ -94,10 +107,12 @@ std::optional<Silence> GapFinder::opening_at(const Ranges& ranges, std::int64_t 
   if (start < kNearby) return {};
   const float rest = mean_of(ranges, start + 1, kShortest - 2);
   const float floor = *floor_;
-  // G.711's least step is only 40 dB under the speech. If the line's noise is no larger, then it
-  // keeps dipping out of sight, and a flat stretch may hide as much as that step.
-  const float hidden =
-      floor < kSpeechOverFloor * quantum_ && quantum_ < kHighestGap * rms_ ? quantum_ : 0;
+  // G.711's least step is only 40 dB under the speech. If the line's noise keeps dipping
+  // under that, then a flat stretch may hide as much as that step.
+  const bool may_hide = floor < kSpeechOverFloor * quantum_ && quantum_ < kHighestGap * rms_;
+  const bool dips =
+      may_hide && (start - last_dip_ < kDipMemory || (rest == 0 && has_dip_ahead(ranges, start)));
+  const float hidden = dips ? quantum_ : 0;
   const bool is_under_floor =
       rest <= kNearlyDeadUnderFloor * lowest_floor_ && rest <= kNearlyDead * rms_;
   const bool is_deep = rest <= kDead * rms_ || rest <= hidden;
@@ -130,7 +145,7 @@ std::optional<Silence> GapFinder::opening_at(const Ranges& ranges, std::int64_t 
       .lead = std::max<std::int64_t>(0, start - last_speech_),
       .ceiling = ceiling,
       .is_dead = is_under_floor,
-      .is_flat = is_deep,
+      .is_flat = is_deep && (rest == 0 || quantum_ < kDead * rms_),
       .cut_speech = cut_speech,
       .cut_loud_speech =
           cut_speech && nearby > std::max(kLoudSpeech * rms_, kLoudOverFloor * floor),

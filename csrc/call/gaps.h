@@ -61,7 +61,8 @@ class GapFinder {
   Floor floor_;    // The mean range of the line's noise.
   // Music or a din raises that floor, and their end is no gap. This one hardly rises.
   float lowest_floor_ = INFINITY;
-  float quantum_ = INFINITY;  // The least range above zero: one step of the line's quantiser.
+  std::int64_t last_dip_ = kNever;  // When the line was last flat without being in a gap.
+  float quantum_ = INFINITY;        // The least range above zero: one step of the line's quantiser.
 };
 
 }  // namespace voxgauge::call
