@@ -141,6 +141,3 @@ def mix_labels(
         _rating(_CLEAN_SIG_AND_BAK, bak),
     )
     return Labels(ratings, tuple(by_cause))
-
-
-CLEAN_WIDEBAND_MOS, CLEAN_NARROWBAND_MOS = 4.5, 4.35
