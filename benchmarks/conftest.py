@@ -14,7 +14,7 @@ import soxr
 from threadpoolctl import threadpool_limits
 
 import voxgauge
-from voxgauge.training.labels.labellers import dnsmos
+from voxgauge.training.labels.labellers.dnsmos import as_published as dnsmos
 
 YARDSTICK_S = 10
 lines = []

@@ -16,8 +16,8 @@ pytestmark = [
 ]
 SCORERS = {
     "voxgauge": lambda clip: voxgauge.score(clip, 16000),
-    "DNSMOS": labellers.dnsmos,
-    "Distill-MOS": labellers.distill_mos,
+    "DNSMOS": labellers.dnsmos.as_published,
+    "Distill-MOS": lambda clip: labellers.LABELLERS[0](torch.tensor(clip)[None]),
 }
 
 
