@@ -49,7 +49,9 @@ def finding(code: str) -> str:
 def where(found: Finding, channels: int) -> str:
     is_brief = found.end_s - found.start_s < 1
     when = f"at {clock(found.start_s, 1)}" if is_brief else stretch(found.start_s, found.end_s)
-    return when if found.channel is None or channels == 1 else f"channel {found.channel}, {when}"
+    party = f"channel {found.channel}"
+    is_clear = found.channel is None or channels == 1 or party in found.text
+    return when if is_clear else f"{party}, {when}"
 
 
 def ratings(result: Result) -> dict[str, str]:
