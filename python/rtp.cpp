@@ -106,10 +106,10 @@ void bind_reading(py::module_& module) {
                  read_records(after(bytes_of(data), start), layout, self.with(listener));
              return std::pair(start + progress.bytes, kStops[int(progress.stop)]);
            })
-      .def("push",
+      .def("push_at",
            [](HostedSorter& self, py::handle listener, double time_s, int link_type,
               std::string_view frame) {
-             self.with(listener).push(time_s, link_type, bytes_of(frame));
+             self.with(listener).push_at(time_s, link_type, bytes_of(frame));
            })
       .def("close", [](HostedSorter& self, py::handle listener,
                        std::int64_t id) { self.with(listener).close(id); })

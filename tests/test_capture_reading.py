@@ -22,6 +22,7 @@ from packets import (
     ethernet,
     from_g711,
     g711,
+    in_time_order,
     ip,
     pcap,
     pcapng,
@@ -133,6 +134,15 @@ def test_a_capture_that_is_cut_off_is_played_as_far_as_it_goes(form):
     assert "cut off" in call.missing[0].text
     assert 0.5 < call.missing[0].start_s < 1.9
     assert np.array_equal(call.parties[0].sound[:4000], from_g711(TONES[0])[:4000])
+
+
+@pytest.mark.parametrize("shifted_until", [101, len(CALL)], ids=["one-record", "from-then-on"])
+def test_a_clock_that_steps_back_does_not_stretch_a_call(shifted_until):
+    traffic = in_time_order(CALL)
+    earlier = [(time_s - 1e9, packet) for time_s, packet in traffic[100:shifted_until]]
+    (call,) = play(pcap(traffic[:100]) + pcap(earlier) + pcap(traffic[shifted_until:]))
+    for party, tone in zip(call.parties, TONES, strict=True):
+        assert np.array_equal(party.sound, from_g711(tone))
 
 
 def test_damage_is_reported_even_between_calls():

@@ -1,5 +1,6 @@
 #include "rtp/capture/sorter.h"
 
+#include <cmath>
 #include <utility>
 
 namespace voxgauge::rtp {
@@ -8,6 +9,8 @@ namespace {
 // Phones send bursts of up to six packets to open a path, which are no call's audio.
 constexpr int kStepsInOrder = 9, kLongestStep = 20;
 constexpr double kCandidateIdleS = 60;
+// Frames are not always written in order of time. A step forward is cut to one that ends any call.
+constexpr double kMostDisorderS = 10, kLongestStepS = 3600;
 constexpr std::size_t kMostCandidates = 1 << 15, kMostCandidateBytes = 16 * Sorter::kBlockBytes;
 
 // A status line begins with the protocol's name, and a request line ends with it.
@@ -19,7 +22,25 @@ bool is_sip(Bytes payload) {
 
 }  // namespace
 
-void Sorter::push(double time_s, int link_type, Bytes frame) {
+// A capture's clock can be set back, differ between interfaces, or be damaged in one record. The
+// time is shifted so that it carries on from where it was, or no call would have a sensible length.
+double Sorter::steady(double stamp_s) {
+  const auto fits = [&](double shift_s) {
+    return std::abs(stamp_s + shift_s - clock_s_) < kMostDisorderS;
+  };
+  if (!fits(shift_s_) && fits(other_shift_s_)) std::swap(shift_s_, other_shift_s_);
+  const double step_s = stamp_s + shift_s_ - clock_s_;
+  if (step_s > -kMostDisorderS && step_s < kLongestStepS) return stamp_s + shift_s_;
+  const double time_s = clock_s_ + (step_s > 0 ? kLongestStepS : 0);
+  other_shift_s_ = std::exchange(shift_s_, time_s - stamp_s);
+  return time_s;
+}
+
+void Sorter::push(double stamp_s, int link_type, Bytes frame) {
+  push_at(steady(stamp_s), link_type, frame);
+}
+
+void Sorter::push_at(double time_s, int link_type, Bytes frame) {
   ++frames_;
   clock_s_ = std::max(clock_s_, time_s);
   if (clock_s_ - tick_s_ >= 1) {

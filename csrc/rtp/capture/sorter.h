@@ -39,7 +39,9 @@ class Sorter {
 
   explicit Sorter(Traffic& traffic) : traffic_(traffic) {}
 
-  void push(double time_s, int link_type, Bytes frame);
+  // `stamp_s` is the time in the frame's record. All other times are on the sorter's own clock.
+  void push(double stamp_s, int link_type, Bytes frame);
+  void push_at(double time_s, int link_type, Bytes frame);
   // The capture's clock when the stream's latest packet came.
   double last_seen_s(std::int64_t id) const { return announced_.at(id)->second.seen_s; }
   // Passes on its last block. A later packet would begin a new stream.
@@ -66,6 +68,7 @@ class Sorter {
   };
   using Streams = std::unordered_map<StreamKey, Stream, Hash>;
 
+  double steady(double stamp_s);
   void take(double time_s, const Contents& datagram, const Packet& packet);
   void make_room();
 
@@ -73,7 +76,7 @@ class Sorter {
   Streams streams_;
   std::unordered_map<std::int64_t, Streams::value_type*> announced_;
   std::int64_t frames_ = 0, last_id_ = 0;
-  double clock_s_ = 0, tick_s_ = 0;
+  double clock_s_ = 0, tick_s_ = 0, shift_s_ = 0, other_shift_s_ = 0;
   std::optional<int> unknown_link_;
 };
 

@@ -144,7 +144,7 @@ class Tracker:
         if self._is_in_reassembled:  # Fragments within fragments could nest without end.
             return
         self._is_in_reassembled = True
-        self.sorter.push(self, time_s, _RAW_IP_LINK, ip_packet)
+        self.sorter.push_at(self, time_s, _RAW_IP_LINK, ip_packet)
         self._is_in_reassembled = False
 
     def on_tick(self, clock_s: float) -> None:
