@@ -15,6 +15,7 @@ constexpr int kPauseSlackMs = 100;
 // A doubt waits for so many more pauses, or for so long.
 constexpr int kPausesToSettle = 4, kLongestDoubtMs = 20000;
 constexpr int kCutsToExpectMore = 2;
+constexpr float kOverShutting = 2;
 constexpr int kLivePausesToBeSure = 4;
 
 // A voice detector that opens again at once has heard something.
@@ -84,8 +85,12 @@ bool DropoutJudge::is_cut(const Silence& silence) const {
   const bool is_short = silence.length_ms() < kShortestJoinMs;
   const bool follows_speech = silence.lead_ms() < kShortestHangoverMs;
   const bool expects_cuts = plain_cuts_ >= kCutsToExpectMore;
-  if (suppression_.is_used() && !(expects_cuts && is_short && follows_speech)) {
-    return silence.cut_loud_speech || shut_too_soon(silence);
+  if (suppression_.is_used()) {
+    if (silence.level > kOverShutting * suppression_.shutting_level()) {
+      return silence.cut_loud_speech || shut_too_soon(silence) ||
+             (is_short && follows_speech && (silence.cut_speech || expects_cuts));
+    }
+    return silence.length_ms() > kLongestMuteMs && shut_too_soon(silence);
   }
   if (silence.cut_speech) return true;
   if (!silence.resumes_abruptly || !is_short) return false;
@@ -108,7 +113,7 @@ void DropoutJudge::judge(const Silence& silence, const Outlet& outlet) {
     tell(silence, is_long ? dead_air_ : mute, outlet);
   } else if (may_be_suppressed(silence)) {
     dead_air_.withdraw(outlet);
-    suppression_.add_silent_pause(silence.lead_ms());
+    suppression_.add_silent_pause(silence.lead_ms(), silence.level);
     const bool in_brief_pause =
         opened_in_talk_ && silence.lead_ms() < kBriefPauseMs && silence.speech_follows;
     if (told_ == Gap::kNone && (in_brief_pause ? is_long : silence.length_ms() > kLongestPauseMs)) {

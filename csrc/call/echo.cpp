@@ -23,6 +23,8 @@ constexpr float kLeastLossDb = 4;
 // Echo with more loss than this is measured, but few talkers mind it (ITU-T G.131).
 constexpr float kMostReportedLossDb = 32.5f;
 
+constexpr int kFleetingMs = 3000, kLongTalkSteps = 15 * kStepsPerS;
+
 // Loss is measured where the source is loud and the envelopes match, which leaves out double talk.
 constexpr float kLoudUnderPeak = from_db(-12), kSourcePeakMemory = 0.995f;
 constexpr float kMatchMemory = 0.85f, kLeastMatch = 0.2f;
@@ -78,7 +80,7 @@ void EchoFinder::follow_path(const Channel& carrier, const Channel& source, cons
   }
   if (lag_ < 0) return;
   match(carrier, source);
-  if (product_ > kLeastMatch * std::sqrt(carrier_energy_ * source_energy_)) {
+  if (is_present_ && product_ > kLeastMatch * std::sqrt(carrier_energy_ * source_energy_)) {
     const int before = measures_;
     measure_loss(carrier, source, newest - 1);
     if (measures_ != before) finding_.cover((newest - 2) * kStepMs, (newest + 1) * kStepMs);
@@ -103,6 +105,7 @@ void EchoFinder::choose_lag(const Channel& carrier, const Channel& source) {
   const float height = correlation_[best] / (kDeviationsPerMagnitude * magnitudes / kLags + 1e-6f);
   kernels.rescale(correlation_.data(), kLags, 0, kMemory, correlation_.data());
 
+  is_present_ = height >= kSuspected;
   if (height < (is_confirmed_ ? kConfirmed : kSuspected)) {
     if (!is_confirmed_) lag_ = -1;
     return;
@@ -191,7 +194,12 @@ void EchoFinder::report(const Outlet& outlet, int least_measures) {
 
 void EchoFinder::finish(const Outlet& outlet) {
   report(outlet, kMeasuresToTell);
-  path().loss_db <= kMostReportedLossDb ? finding_.end(outlet) : finding_.withdraw(outlet);
+  // An echo canceller lets a few words through while it learns the path.
+  const bool was_fleeting =
+      finding_.end_ms() - finding_.start_ms() < kFleetingMs && correlated_steps_ > kLongTalkSteps;
+  const bool holds =
+      finding_.is_announced() && path().loss_db <= kMostReportedLossDb && !was_fleeting;
+  holds ? finding_.end(outlet) : finding_.withdraw(outlet);
 }
 
 }  // namespace voxgauge::call

@@ -61,11 +61,11 @@ class EchoFinder {
   void measure_delay(int best, bool is_new);
 
   std::array<float, Onsets::kLags> correlation_{};  // The longest lag comes first.
-  int correlated_steps_ = 0;
+  std::int64_t correlated_steps_ = 0;
   int lag_ = -1;  // In frames.
   float delay_ms_ = 0;
   int delay_measures_ = 0;
-  bool is_confirmed_ = false;
+  bool is_present_ = false, is_confirmed_ = false;
   float product_ = 0, carrier_energy_ = 0, source_energy_ = 0;  // Of the last moments, at `lag_`.
 
   std::array<std::uint16_t, kMostLossDb> losses_{};  // How often each decibel was measured.

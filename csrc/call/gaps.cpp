@@ -7,7 +7,8 @@ namespace {
 constexpr int kFrame = 4, kShortest = 8, kNearby = 8, kOnset = 40;
 constexpr int kShortestDip = 3, kLongestDip = 18, kDipMemory = 8000 / kBlockMs;
 // Ranges, relative to the speech's root mean square.
-constexpr float kFlat = 0.0005f, kDead = 0.004f, kNearlyDead = 0.015f, kHighestGap = 0.1f;
+constexpr float kFlat = 0.0005f, kDead = 0.004f, kNearlyDead = 0.015f, kCoarsest = 0.03f,
+                kHighestGap = 0.1f;
 constexpr float kWeakSpeech = 0.1f, kSpeech = 0.3f, kLoudSpeech = 0.5f;
 // Ranges, relative to that of the line's noise.
 constexpr float kDeadUnderFloor = 0.1f, kNearlyDeadUnderFloor = 0.45f;
@@ -136,6 +137,8 @@ std::optional<Silence> GapFinder::opening_at(const Ranges& ranges, std::int64_t 
                                   : bounds_of(ranges, start - kNearby, kNearby - 1).first > weak;
   const bool has_settled = first_inside < (is_deep ? 3 : 1.8f) * inside;
   const bool cut_speech = is_sheer && has_lasted && has_settled;
+  // A quiet G.711 line flickers by a step now and then, and a gap in it does not.
+  const bool is_coarse = quantum_ > kDead * rms_ && quantum_ < kCoarsest * rms_;
   const bool went_dead =
       is_under_floor && (inside < kCollapse * nearby || nearby < kLoudOverFloor * floor);
   if (!cut_speech && !went_dead) return {};
@@ -143,9 +146,10 @@ std::optional<Silence> GapFinder::opening_at(const Ranges& ranges, std::int64_t 
       .start = start,
       .end = start + kShortest,
       .lead = std::max<std::int64_t>(0, start - last_speech_),
+      .level = nearby,
       .ceiling = ceiling,
       .is_dead = is_under_floor,
-      .is_flat = is_deep && (rest == 0 || quantum_ < kDead * rms_),
+      .is_flat = is_deep && (rest == 0 || !is_coarse),
       .cut_speech = cut_speech,
       .cut_loud_speech =
           cut_speech && nearby > std::max(kLoudSpeech * rms_, kLoudOverFloor * floor),

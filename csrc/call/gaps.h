@@ -12,6 +12,7 @@ namespace voxgauge::call {
 struct Silence {
   std::int64_t start, end;
   std::int64_t lead;  // From the last speech to its start.
+  float level;        // The mean range just before it.
   float ceiling;      // The range that ends it.
   bool is_dead;       // It holds far less than the line's own noise.
   bool is_flat;       // It holds next to nothing.

@@ -10,16 +10,20 @@ constexpr float kFaint = from_db(-9), kRecovered = from_db(-5);
 constexpr float kLeastFallDb = 12;
 constexpr float kFallenFloor = from_db(-8);
 
-// Even at its liveliest, a crowd does not stand this far above its own floor.
-constexpr float kVoiceOverFloor = from_db(10);
+// Even at its liveliest, a crowd does not stand this far above its usual floor.
+constexpr float kVoiceOverFloor = from_db(8);
 // In seconds of speech. A fall of the whole line is plain sooner than one of the talker alone.
 constexpr int kLeastBeforeS = 2, kLineFallS = 3, kTalkerFallS = 5, kLastingS = 20;
 constexpr float kSameVoiceDb = 5;
+constexpr int kLoudSteps = 2;
 
 }  // namespace
 
 void LevelDropFinder::hear(float power, float floor, std::int64_t step, Talker& talker,
                            const Outlet& outlet) {
+  // Even an "mm-hm" at the old level shows that the talker is still there.
+  loud_steps_ = faint_s_ > 0 && power > before_.level() ? loud_steps_ + 1 : 0;
+  if (loud_steps_ == kLoudSteps) end_run(talker, outlet);
   if (!second_.add(power, floor, step)) return;
   if (faint_s_ == 0) {
     // A talker that was deep in noise had no level that can be trusted.
@@ -48,10 +52,9 @@ void LevelDropFinder::add_faint_second(Talker& talker, const Outlet& outlet) {
   floor_ = second_.floor();
   finding_.set_values(fall_db());
 
-  const int needed_s = has_floor_fallen()   ? kLineFallS
-                       : was_heard_before() ? kLastingS
-                                            : kTalkerFallS;
-  if (finding_.is_announced() || faint_s_ < needed_s || fall_db() < kLeastFallDb) return;
+  const bool is_plain =
+      has_floor_fallen() ? faint_s_ >= kLineFallS : faint_s_ >= kTalkerFallS && !was_heard_before();
+  if (finding_.is_announced() || !is_plain || fall_db() < kLeastFallDb) return;
   finding_.announce(outlet);
   talker.restart(before_.level() * std::pow(10.f, -fall_db() / 10), floor_);
 }

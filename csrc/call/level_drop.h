@@ -23,7 +23,7 @@ class LevelDropFinder {
 
   SpokenSecond second_;
   Talker before_;  // As it was when the faint speech began.
-  int faint_s_ = 0;
+  int faint_s_ = 0, loud_steps_ = 0;
   float fall_sum_db_ = 0, floor_ = 0;
   float background_fall_db_ =
       INFINITY;  // Of a crowd, or of a voice that the talker came back over.

@@ -18,7 +18,11 @@ float median_of(std::array<float, kSize> values, std::int64_t count) {
 
 void Floor::add(float value) {
   second_ = std::min(second_, value);
-  lowest_ = std::min(second_, std::ranges::min(seconds_));
+  lowest_ = second_, usual_ = INFINITY;
+  for (const float second : seconds_) {
+    usual_ = std::min(usual_, std::max(lowest_, second)), lowest_ = std::min(lowest_, second);
+  }
+  if (usual_ == INFINITY) usual_ = lowest_;
   if (++count_ < kStepsPerS) return;
   std::shift_right(seconds_.begin(), seconds_.end(), 1);
   seconds_[0] = second_, second_ = INFINITY, count_ = 0;

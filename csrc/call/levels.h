@@ -11,10 +11,12 @@ class Floor {
   void add(float value);
   // Zero until it has had a value.
   float operator*() const { return lowest_; }
+  // The same without its lowest second, so that no single lull lowers it.
+  float usual() const { return usual_; }
 
  private:
   std::array<float, 4> seconds_{INFINITY, INFINITY, INFINITY, INFINITY};
-  float second_ = INFINITY, lowest_ = 0;
+  float second_ = INFINITY, lowest_ = 0, usual_ = 0;
   int count_ = 0;
 };
 

@@ -31,7 +31,9 @@ void Party::seek_echo_of(const Party& other, const Outlet& outlet) {
 
 // The other talker sets the level of the call. Until there is one, the network's tones hint at it.
 Party::Scene Party::scene_with(const Party* other) const {
-  Scene scene{recent_, sounds_, echo_, *floor_, kSpeechUnderTones * signals_.tone_level(), false};
+  Scene scene{recent_, sounds_,        echo_,
+              *floor_, floor_.usual(), kSpeechUnderTones * signals_.tone_level(),
+              false};
   if (!other) return scene;
   scene.may_echo = steps_since(other->last_sent_) <= kLongestEchoSteps;
   if (const Talker& talker = other->voice_.talker(); talker.is_distinct()) {
@@ -67,15 +69,19 @@ Judgement Party::judge(Party* other, const Outlet& outlet) {
   const bool follows_speech = paused <= kRatedSteps && voice_.last_spoken() > last_foreign_;
   const bool is_around_speech =
       is_quiet && (follows_speech || voice_.speaks_within(kRatedSteps, scene));
-  // Sound far over the floor is a knock, or speech that the screen has missed.
-  const bool is_steady = *floor_ == 0 || recent_.at().power < kNoiseOverFloor * *floor_;
-  const bool is_room = is_steady && (role_ == Role::kPause || role_ == Role::kBackground);
+  const bool is_room = (role_ == Role::kPause || role_ == Role::kBackground) && is_steady();
   return {
       .role = role_,
       .is_rated = !has_echo && (is_speech || is_around_speech),
       .is_noise =
           is_room && !has_echo && is_unbroken && paused > 1 && !voice_.speaks_within(1, scene),
   };
+}
+
+// Sound far over the floor is a knock, or speech that the screen has missed, unless it goes on.
+bool Party::is_steady() const {
+  const float least = recent_.at().power / kNoiseOverFloor;
+  return *floor_ == 0 || *floor_ > least || recent_.least_power_ahead() > least;
 }
 
 void Party::check_talker(const Scene& scene, Party* other, const Outlet& outlet) {
@@ -116,7 +122,7 @@ bool Party::repeats_signal_of(const Party& other) const {
 Role Party::choose_voice(const Scene& scene, const Party* other, const Outlet& outlet) {
   const bool has_the_floor = !other || steps_since(other->last_sent_) > VoiceJudge::kPeakSteps;
   if (has_the_floor && sounds_.sure_speech().at()) {
-    level_drop_.hear(recent_.at().power, *floor_, recent_.now(), voice_.talker(), outlet);
+    level_drop_.hear(recent_.at().power, floor_.usual(), recent_.now(), voice_.talker(), outlet);
   }
   if (voice_.accept(scene)) return Role::kSpeech;
   // Beside the talker's speech, a faint voice may as well be a breath or a word's weak end.

@@ -38,6 +38,7 @@ class Party {
   Role choose_role(const Scene& scene, float level, const Party* other, const Outlet& outlet);
   Role choose_voice(const Scene& scene, const Party* other, const Outlet& outlet);
   bool repeats_signal_of(const Party& other) const;
+  bool is_steady() const;
   void note_role();
   std::int64_t steps_since(std::int64_t step) const { return recent_.now() - step; }
 

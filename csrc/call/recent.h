@@ -79,6 +79,12 @@ struct Recent {
     return peak;
   }
 
+  float least_power_ahead() const {
+    float least = INFINITY;
+    for (int offset = 0; offset <= kAhead; ++offset) least = std::min(least, at(offset).power);
+    return least;
+  }
+
   std::int64_t newest = -1;
   Ring<Moment, Marks::kSteps> moments;
   Ring<float, 1024> ranges;  // Of each block.

@@ -20,10 +20,10 @@ class Suppression {
     ++live_;
     longest_live_ms_ = std::max(longest_live_ms_, length_ms);
   }
-  // The line went silent `lead_ms` into a pause, and came back.
-  void add_silent_pause(std::int64_t lead_ms) {
-    ++silent_;
-    leads_ms_[leads_++ % leads_ms_.size()] = lead_ms;
+  // The line went silent `lead_ms` into a pause, from sound at `level`, and came back.
+  void add_silent_pause(std::int64_t lead_ms, float level) {
+    leads_ms_[leads_ % kRemembered] = lead_ms, levels_[leads_ % kRemembered] = level;
+    ++silent_, ++leads_;
   }
   // One of those proved to be an outage.
   void take_back_silent_pause() { --silent_; }
@@ -37,18 +37,22 @@ class Suppression {
     constexpr int kLivePerSilent = 6;
     return (silent_ - doubted) * kLivePerSilent > live_;
   }
+  // The loudest sound on which the line has lately shut.
+  float shutting_level() const { return std::ranges::max(levels_); }
   // For how long the line stays live after speech, at the least, or zero if that is not yet known.
   std::int64_t hangover_ms() const {
     constexpr std::size_t kLeastPauses = 3;
     constexpr double kOddShare = 0.25;  // Some of the shortest may have been faults.
     if (leads_ < kLeastPauses) return 0;
     auto leads_ms = leads_ms_;
-    return dsp::quantile(std::span(leads_ms).first(std::min(leads_, leads_ms.size())), kOddShare);
+    return dsp::quantile(std::span(leads_ms).first(std::min(leads_, kRemembered)), kOddShare);
   }
 
  private:
+  static constexpr std::size_t kRemembered = 12;
+
   std::int64_t live_ = 0, silent_ = 0, longest_live_ms_ = 0;
-  std::array<float, 12> leads_ms_{};  // Of the latest silent pauses.
+  std::array<float, kRemembered> leads_ms_{}, levels_{};  // Of the latest silent pauses.
   std::size_t leads_ = 0;
 };
 

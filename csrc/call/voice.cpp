@@ -39,7 +39,7 @@ bool VoiceJudge::is_own(const Scene& scene) const {
   const bool stands_clear =
       peak > kClearPeak * scene.floor && scene.sounds.sure_speech().any(-kPeakSteps, kPeakSteps);
   if (peak < kOwnPeak * talker_.level()) {
-    return scene.floor < kFallenFloor * talker_.floor() && stands_clear && !has_echo;
+    return scene.usual_floor < kFallenFloor * talker_.floor() && stands_clear && !has_echo;
   }
   if (talker_.is_settled()) {
     // The screen hears a crowd as speech in the talker's pauses too.

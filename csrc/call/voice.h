@@ -18,7 +18,7 @@ class VoiceJudge {
     const Recent& recent;
     const SoundFinder& sounds;
     const EchoFinder& echo;
-    float floor;
+    float floor, usual_floor;
     // The level of speech that the rest of the call suggests, or zero.
     float level_around;
     // Whether the other party has sent anything so lately that it could be coming back.
