@@ -70,7 +70,7 @@ class RowBlock:
 
     def parsed(self, name: str, parse: Callable[[str], T]) -> list[T]:
         """`parse` of each cell, called once for each distinct one. An absent column is empty."""
-        if (cells := self.cells.get(name)) is None:
+        if not any(cells := self.cells.get(name, ())):
             return [parse("")] * len(self.numbers)
         values = {}
         for cell in dict.fromkeys(cells):

@@ -178,7 +178,7 @@ def _number(name: str, has_decimal_comma: bool, cell: str) -> float:
 
 def _numbers(block: RowBlock, name: str, has_comma: Array) -> Array:
     """`has_comma` tells for each row whether its decimal mark is a comma."""
-    if (cells := block.cells.get(name)) is None:
+    if not any(cells := block.cells.get(name, ())):
         return np.full(len(has_comma), math.nan)
     if not has_comma.any():
         with suppress(ValueError):  # Cells as `score` wrote them need no closer look.
