@@ -14,7 +14,7 @@ constexpr float kFallenFloor = from_db(-8);
 constexpr float kVoiceOverFloor = from_db(8);
 // In seconds of speech. A fall of the whole line is plain sooner than one of the talker alone.
 constexpr int kLeastBeforeS = 2, kLineFallS = 3, kTalkerFallS = 5, kLastingS = 20;
-constexpr float kSameVoiceDb = 5;
+constexpr float kSameVoiceDb = 4;
 constexpr int kLoudSteps = 2;
 
 }  // namespace
@@ -25,25 +25,30 @@ void LevelDropFinder::hear(float power, float floor, std::int64_t step, Talker& 
   loud_steps_ = faint_s_ > 0 && power > before_.level() ? loud_steps_ + 1 : 0;
   if (loud_steps_ == kLoudSteps) end_run(talker, outlet);
   if (!second_.add(power, floor, step)) return;
+  const float quietest_before = quietest_floor_;
+  quietest_floor_ = std::min(quietest_floor_, second_.floor());
   if (faint_s_ == 0) {
     // A talker that was deep in noise had no level that can be trusted.
     const bool is_trusted = talker.seconds() >= kLeastBeforeS && talker.is_distinct();
     if (!is_trusted || second_.level() > kFaint * talker.level()) return;
-    before_ = talker;
+    before_ = talker, floor_before_ = std::min(quietest_before, talker.floor());
   }
   if (second_.level() > kRecovered * before_.level()) return end_run(talker, outlet);
   if (second_.level() < kVoiceOverFloor * second_.floor()) {
-    background_fall_db_ = dsp::decibels(before_.level() / second_.level());
-    return;
+    return note_background(dsp::decibels(before_.level() / second_.level()));
   }
   finding_.cover(second_.first_step() * kStepMs, (step + 1) * kStepMs);
   add_faint_second(talker, outlet);
 }
 
-bool LevelDropFinder::has_floor_fallen() const { return floor_ < kFallenFloor * before_.floor(); }
+bool LevelDropFinder::has_floor_fallen() const { return floor_ < kFallenFloor * floor_before_; }
 
 bool LevelDropFinder::was_heard_before() const {
-  return std::abs(fall_db() - background_fall_db_) < kSameVoiceDb;
+  return fall_db() > background_fall_db_ - kSameVoiceDb;
+}
+
+void LevelDropFinder::note_background(float fall_db) {
+  if (fall_db >= kLeastFallDb) background_fall_db_ = std::min(background_fall_db_, fall_db);
 }
 
 void LevelDropFinder::add_faint_second(Talker& talker, const Outlet& outlet) {
@@ -63,8 +68,9 @@ void LevelDropFinder::end_run(Talker& talker, const Outlet& outlet) {
   if (finding_.is_announced()) talker = before_;
   if (finding_.is_announced() && (has_floor_fallen() || faint_s_ >= kLastingS)) {
     finding_.end(outlet);
+    quietest_floor_ = floor_before_;
   } else {
-    if (faint_s_ > 1 && fall_db() >= kLeastFallDb) background_fall_db_ = fall_db();
+    if (faint_s_ > 1) note_background(fall_db());
     finding_.withdraw(outlet);
   }
   faint_s_ = 0, fall_sum_db_ = 0;

@@ -20,13 +20,15 @@ class LevelDropFinder {
   float fall_db() const { return fall_sum_db_ / faint_s_; }
   bool has_floor_fallen() const;
   bool was_heard_before() const;
+  void note_background(float fall_db);
 
   SpokenSecond second_;
   Talker before_;  // As it was when the faint speech began.
   int faint_s_ = 0, loud_steps_ = 0;
   float fall_sum_db_ = 0, floor_ = 0;
-  float background_fall_db_ =
-      INFINITY;  // Of a crowd, or of a voice that the talker came back over.
+  // Long speech hides the true floor, so a fall is judged against the quietest that there has been.
+  float quietest_floor_ = INFINITY, floor_before_ = 0;
+  float background_fall_db_ = INFINITY;  // Of the loudest crowd or bystander so far.
   Episode finding_{Notice::kLevelDrop};
 };
 

@@ -79,9 +79,12 @@ struct Recent {
     return peak;
   }
 
+  // Digital silence aside.
   float least_power_ahead() const {
     float least = INFINITY;
-    for (int offset = 0; offset <= kAhead; ++offset) least = std::min(least, at(offset).power);
+    for (int offset = 0; offset <= kAhead; ++offset) {
+      if (at(offset).power > 0) least = std::min(least, at(offset).power);
+    }
     return least;
   }
 
