@@ -30,7 +30,8 @@ def test_live_channels_on_one_core(build, make_clip, note):
     output = subprocess.check_output([build("monitor"), "1", "1000", "40"], input=audio).decode()
     figures = dict(line.split(": ") for line in output.splitlines())
     note(str(figures))
-    assert float(figures["live channels a core could hold"]) >= 1000
+    assert float(figures["live channels a core could hold"]) >= 3000
+    assert float(figures["worst tick, ms"]) <= 5 * float(figures["mean tick, ms"])
 
 
 @pytest.mark.parametrize("rate", [8000, 16000])

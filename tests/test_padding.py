@@ -7,7 +7,7 @@ import voxgauge
 from voxgauge.model import SHIPPED
 
 RATE = 16000
-PADDINGS = [(0, 5 * RATE), (1234, 777), (5 * RATE, 0), (13 * RATE + 91, 21 * RATE)]
+PADDINGS = [(0, 5 * RATE), (9234, 777), (5 * RATE, 0), (13 * RATE + 91, 21 * RATE)]
 
 
 @pytest.fixture(params=["clean", "noisy", "11 s with a mute", "15 s"])

@@ -16,11 +16,14 @@
  *            model bytes. The strings that it returns are its own.
  * Threads    A model is immutable: share it freely. A stream may move between threads, but belongs
  *            to one at a time. The library starts no thread. Give yours 256 KB of stack.
- * Memory     A stream holds 0.4 MB at 8 kHz and 0.8 MB at other rates, however long it runs. Each
- *            thread reserves 16 MB of address space for work. Pushing allocates nothing.
- * Time       Audio is rated in windows of 8 s. A tail under 4 s joins the window before it, so each
- *            window is finished by the push that comes 4 s after its end. That push takes a few
- *            milliseconds; the others only copy. How the audio is cut into pushes changes nothing.
+ * Memory     A stream holds 0.5 MB at 8 kHz and about 1 MB at other rates, however long it runs.
+ *            Each thread reserves 16 MB of address space for work. Pushing allocates nothing.
+ * Time       Audio is judged in steps of 40 ms, about 3 s after it arrives, and reported in windows
+ *            of 8 s. A tail under 4 s joins the window before it, so each window is finished by the
+ *            push that comes 4 s after its end. The work is spread over the pushes, differently for
+ *            each stream, and the longest takes a few milliseconds. How the audio is cut into
+ *            pushes changes no result.
+ * Exit       The library also works from atexit, and from a global's or a thread key's destructor.
  * Units      Times are in seconds from the stream's start. Levels are in dBov, where a full-scale
  *            sine is -3. A value that was not measured is NaN.
  * Growth     Later versions add fields at the ends of structs, and values to enums. Start your

@@ -18,6 +18,7 @@ class Excerpt {
   dsp::Audio normalised() const { return {{samples_.get(), size_}, rate_hz_}; }
   const dsp::SpeechLevel& level() const { return level_; }
   int steps() const { return kept_.size(); }
+  std::span<const int> kept() const { return kept_; }
   bool is_speech(int step) const { return roles_[kept_[step]] == call::Role::kSpeech; }
   // Where a stretch of it, in milliseconds, lies in the window.
   dsp::Run in_window(dsp::Run ms) const;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 
 #include "scoring/onset.h"
 
@@ -20,7 +21,9 @@ AudioRing::View AudioRing::view(std::int64_t start, std::int64_t end) const {
   const std::span<const float> first = piece(start, end);
   if (std::ssize(first) == end - start) return {first, {}};
   Room<float> copy = room_for(end - start);
-  std::ranges::copy(piece(start + first.size(), end), std::ranges::copy(first, copy.get()).out);
+  const std::span<const float> rest = piece(start + first.size(), end);
+  std::memcpy(&copy[0], first.data(), first.size_bytes());
+  std::memcpy(&copy[first.size()], rest.data(), rest.size_bytes());
   return {{copy.get(), std::size_t(end - start)}, std::move(copy)};
 }
 
@@ -37,7 +40,7 @@ void AudioRing::append(std::span<const float> samples) {
   make_room(end_ + samples.size());
   while (!samples.empty()) {
     const std::span<float> room = piece(end_, end_ + samples.size());
-    std::ranges::copy(samples.first(room.size()), room.begin());
+    std::memcpy(room.data(), samples.data(), room.size_bytes());
     samples = samples.subspan(room.size()), end_ += room.size();
   }
 }

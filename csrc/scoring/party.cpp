@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "call/analyser.h"
+#include "scoring/window_sound.h"
 
 namespace voxgauge {
 namespace {
@@ -12,7 +13,11 @@ using call::Notice;
 
 // Steps wait while a window does for its deadline, and then for the next batch.
 constexpr double kWaitingS = 3;
-constexpr int kLeastSilenceMs = 2;
+// Digital silence that lasts so long past a window's end is not rated with it. Then a window model
+// can rate the window, and has until its last step is judged.
+constexpr double kSilencePastEndS = 0.5, kTimeToRateS = 2.7;
+// An ending is rated in the batch after its window's deadline.
+constexpr double kEndingWaitS = 0.65;
 // In a longer recording, how the last window is cut hardly moves the mean.
 constexpr int kLongestClipWindows = 6;
 
@@ -30,7 +35,9 @@ Party::Party(int index, std::shared_ptr<const Model> model, int rate_hz, Options
     : index_(index),
       rates_ahead_(options.rates_ahead),
       analyser_(model, rate_hz, options),
-      intake_(rate_hz, model->trunk(), WindowPlan::kWindowS + WindowPlan::kShortestTailS + lead_s,
+      intake_(rate_hz, model->trunk(),
+              WindowPlan::kWindowS + WindowPlan::kShortestTailS + lead_s +
+                  (model->trunk() ? 0 : kEndingWaitS),
               kWaitingS + lead_s),
       plan_(intake_.rate_hz(), !model->trunk()),
       ledger_(index),
@@ -50,15 +57,21 @@ void Party::add(const call::Judgement& judgement) {
   if (intake_.origin() && now == intake_.first_step())
     plan_.begin_sound(intake_.silence_end(), *intake_.origin(), now);
   const bool is_flat = step.power <= OnsetFinder::kFloor * OnsetFinder::kFloor;
-  plan_.add_step(now, is_flat);
-  if (ending_ && now >= ending_->step && !is_flat) ending_.reset();
+  plan_.add_step(now, judgement.role, is_flat);
+  // The log must still hold the steps of an ending that is yet to be rated.
+  if (ending_ && now == ending_->plan.end_step() + StepLog::kLatestSteps / 2) rate_ending();
   ahead_.reset();
   log_.add(step, judgement);
   window_sums_.add(step, judgement);
   noise_.add(step.power, judgement);
   unjudged_.pop();
-  intake_.keep_from(plan_.sound_start().value_or((now - 2 - OnsetFinder::kOpeningMs / kStepMs) *
-                                                 intake_.step_size()));
+  keep_audio();
+}
+
+void Party::keep_audio() {
+  const std::int64_t before_onset = log_.end() - 3 - OnsetFinder::kOpeningMs / kStepMs;
+  const WindowPlan& oldest = ending_ && !ending_->is_rated ? ending_->plan : plan_;
+  intake_.keep_from(oldest.sound_start().value_or(before_onset * intake_.step_size()));
 }
 
 void Party::add(const Notice& notice, Listener& listener) {
@@ -87,75 +100,73 @@ void Party::disown_speech() {
   disowned_until_s_ = double(plan_.start()) / intake_.rate_hz();
 }
 
-std::optional<std::int64_t> Party::sound_end(std::int64_t place) const {
-  if (!plan_.sound_start()) return {};
-  const std::int64_t from = intake_.audio().flat_from(*plan_.sound_start(), place);
-  if (place - from < kLeastSilenceMs * intake_.rate_hz() / 1000) return {};
-  return std::min(place, plan_.with_own_zeros(from));
+std::optional<std::int64_t> Party::early_end() const {
+  const auto end =
+      sound_end(intake_, plan_, plan_.end() + int(kSilencePastEndS * intake_.rate_hz()));
+  return end < plan_.end() ? end : std::nullopt;
 }
 
-WindowAnalysis Party::analyse(std::int64_t end, std::optional<std::int64_t> clip_end,
-                              std::vector<Event>* events) const {
-  const int rate_hz = intake_.rate_hz(), step = intake_.step_size();
-  const std::int64_t start = plan_.sound_start().value_or(end);
-  AudioRing::View sound = intake_.audio().view(start, clip_end.value_or(end));
-  const auto [before, after] = plan_.margins(sound.samples.size(), clip_end.has_value());
-  if (before + after > 0) {
-    const std::size_t size = before + sound.samples.size() + after;
-    Room<float> padded = room_for(size);
-    std::fill_n(padded.get(), size, intake_.silence_value());
-    std::ranges::copy(sound.samples, &padded[before]);
-    sound = {{padded.get(), size}, std::move(padded)};
-  }
-  const std::int64_t first_step = plan_.sound_step() - before / step;
-  const std::int64_t end_step = first_step + (sound.samples.size() + step - 1) / step;
-  Scratch<call::Role> roles = log_.roles(first_step, end_step);
-  // Sound that is rated ahead of its judgement is taken to be the talker's.
-  const std::int64_t sound_end_step = (clip_end.value_or(end) - start) / step + plan_.sound_step();
-  for (std::int64_t t = log_.end(); t < sound_end_step; ++t)
-    roles[t - first_step] = call::Role::kSpeech;
+WindowAnalysis Party::analyse(std::int64_t end, std::optional<std::int64_t> clip_end) {
+  window_events_.clear();
+  const WindowSound sound(intake_, plan_, log_, end, clip_end, log_.end());
+  return analyser_(sound.input(window_sums_), &window_events_);
+}
 
-  if (events) events->clear();
-  return analyser_({.start_s = double(plan_.start()) / rate_hz,
-                    .end_s = double(end) / rate_hz,
-                    .audio = {sound.samples, rate_hz},
-                    .audio_start_ms = 1000 * (start - before) / rate_hz,
-                    .roles = roles,
-                    .sums = window_sums_,
-                    .powers = log_.powers(first_step, log_.end())},
-                   events);
+bool Party::is_rating_due(double phase) const {
+  const double past_end_s = double(intake_.audio().end() - plan_.end()) / intake_.rate_hz();
+  return !is_rated_ahead_ && past_end_s >= kSilencePastEndS + phase * kTimeToRateS;
+}
+
+void Party::rate_ahead() {
+  is_rated_ahead_ = true;
+  if (model().trunk() || !rates_ahead_ || ahead_) return;
+  const Scratch<call::Role> so_far = log_.roles(log_.end() - StepLog::kLatestSteps, log_.end());
+  if (std::ranges::count(so_far, call::Role::kSpeech) == 0) return;
+  const WindowSound sound(intake_, plan_, log_, plan_.end(), early_end(), log_.end());
+  analyser_.rate_ahead(sound.input(window_sums_));
 }
 
 void Party::analyse_ahead() {
-  if (ahead_ || !rates_ahead_ || log_.end() != plan_.end_step()) return;
-  // If silence has lasted from inside the window until now, the analysis supposes that it goes on.
-  ahead_end_ = sound_end(std::min(intake_.audio().end(), plan_.deadline()));
-  if (ahead_end_ >= plan_.end()) ahead_end_.reset();
-  ahead_ = analyse(plan_.end(), ahead_end_, &window_events_);
+  if (!ahead_ && rates_ahead_ && log_.end() == plan_.end_step())
+    ahead_ = analyse(plan_.end(), early_end());
 }
 
 void Party::finish_window(Listener& listener) {
-  std::optional<std::int64_t> clip_end = sound_end(plan_.deadline());
-  if (clip_end >= plan_.end()) {
-    rate_in_case_it_has_ended(*clip_end);
-    clip_end.reset();
+  if (!ahead_) ahead_ = analyse(plan_.end(), early_end());
+  if (!model().trunk() && rates_ahead_) {
+    drop_ending_if_sound_before(plan_.deadline());
+    if (!ending_ && rated_windows_ < kLongestClipWindows) {
+      const auto clip_end = sound_end(intake_, plan_, plan_.deadline());
+      if (clip_end >= plan_.end()) ending_ = {plan_, *clip_end, totals_.windows};
+    }
   }
-  if (!ahead_ || ahead_end_ != clip_end) ahead_ = analyse(plan_.end(), clip_end, &window_events_);
   deliver(*ahead_, false, listener);
 }
 
-// Had the audio stopped where its silence began, the tail would have joined this window.
-void Party::rate_in_case_it_has_ended(std::int64_t clip_end) {
-  if (model().trunk() || !rates_ahead_ || rated_windows_ >= kLongestClipWindows) return;
-  WindowTotals totals = totals_.windows;
-  totals.add(analyse(clip_end, clip_end, nullptr).score);
-  if (const Score whole = totals.result(); whole.status == Status::kOk)
-    ending_ = {whole.assessment, clip_end / intake_.step_size() + 2};
+void Party::drop_ending_if_sound_before(std::int64_t place) {
+  if (!ending_) return;
+  const std::int64_t from = std::max(ending_->clip_end, *plan_.sound_start());
+  if (intake_.audio().flat_from(from, place) > from) ending_.reset();
+}
+
+void Party::rate_ending() {
+  if (!ending_ || ending_->is_rated) return;
+  drop_ending_if_sound_before(intake_.audio().end());
+  if (ending_) {
+    const std::int64_t end = ending_->clip_end;
+    const WindowSound sound(intake_, ending_->plan, log_, end, end, ending_->plan.end_step());
+    ending_->totals.add(analyser_(sound.input({})).score);
+    ending_->is_rated = true;
+  }
+  keep_audio();
 }
 
 void Party::finish(Listener& listener) {
   const std::int64_t end = intake_.audio().end();
-  deliver(analyse(end, sound_end(end).value_or(end), &window_events_), true, listener);
+  rate_ending();
+  drop_ending_if_sound_before(end);
+  is_finished_ = true;
+  deliver(analyse(end, sound_end(intake_, plan_, end).value_or(end)), true, listener);
 }
 
 void Party::deliver(const WindowAnalysis& analysis, bool is_last, Listener& listener) {
@@ -179,7 +190,8 @@ void Party::deliver(const WindowAnalysis& analysis, bool is_last, Listener& list
   window_sums_ = {};
   ahead_.reset();
   plan_.open_next();
-  if (plan_.sound_start()) intake_.keep_from(*plan_.sound_start());
+  is_rated_ahead_ = false;
+  keep_audio();
   listener.on_window(index_, window);
 }
 
@@ -211,7 +223,10 @@ Score Party::result() const {
   whole.disowned_until_s = disowned_until_s_;
   if (whole.status == Status::kOk) {
     if (model().trunk()) whole.assessment = analyser_.rate(totals_.evidence);
-    if (ending_) whole.assessment = ending_->assessment;
+    if (ending_ && is_finished_) {
+      const Score ended = ending_->totals.result();
+      if (ended.status == Status::kOk) whole.assessment = ended.assessment;
+    }
     whole.assessment.speech_s = totals_.speech_s;
     analyser_.set_measures(whole, totals_.powers, totals_.spectrum);
     analyser_.conclude(whole, totals_.drowned_s);
@@ -233,6 +248,7 @@ Score Party::current() const {
                                        .end_s = double(end) / rate_hz,
                                        .audio = {sound.samples, rate_hz},
                                        .audio_start_ms = first_step * kStepMs,
+                                       .sound_size = std::ssize(sound.samples),
                                        .roles = roles,
                                        .sums = sums,
                                        .powers = log_.powers(first_step, log_.end())});

@@ -26,10 +26,15 @@ class Party {
   void add(const call::Notice& notice, Listener& listener);
   void disown_speech();
 
-  // These need the steps to be judged exactly to the window's end. Analysing it ahead of its
-  // deadline changes nothing but when the work is done.
+  // Rating or analysing a window ahead of its deadline changes nothing but when the work is done.
+  // A window model's rating is due so far, from 0 to 1, through the time that there is for it.
+  bool is_rating_due(double phase) const;
+  void rate_ahead();
   void analyse_ahead();
+  // Its steps have been judged, and no more.
   void finish_window(Listener& listener);
+  // Does the work that finishing a window has left for the next batch.
+  void rate_ending();
   // Every step has been judged.
   void finish(Listener& listener);
 
@@ -47,12 +52,20 @@ class Party {
     inspection::Powers powers;
   };
 
-  // Where the sound ends, if digital silence follows it up to `place`.
-  std::optional<std::int64_t> sound_end(std::int64_t place) const;
-  // Of the open window, taken to end at `end`. The clip ends too, if `clip_end` says where.
-  WindowAnalysis analyse(std::int64_t end, std::optional<std::int64_t> clip_end,
-                         std::vector<Event>* events) const;
-  void rate_in_case_it_has_ended(std::int64_t clip_end);
+  // Had the audio stopped where its silence began, the tail would have joined the window before. So
+  // a window model's whole score is made that way too, in case no more sound comes.
+  struct Ending {
+    WindowPlan plan;
+    std::int64_t clip_end;
+    WindowTotals totals;
+    bool is_rated = false;
+  };
+
+  // Where the open window's sound ends, if that is well before the window does.
+  std::optional<std::int64_t> early_end() const;
+  WindowAnalysis analyse(std::int64_t end, std::optional<std::int64_t> clip_end);
+  void drop_ending_if_sound_before(std::int64_t place);
+  void keep_audio();
   void deliver(const WindowAnalysis& analysis, bool is_last, Listener& listener);
   void tell_of_level(const Score& whole, bool is_last, Listener& listener);
 
@@ -68,19 +81,13 @@ class Party {
 
   SpanSums window_sums_;
   std::optional<WindowAnalysis> ahead_;
-  std::optional<std::int64_t> ahead_end_;  // Where that analysis took the clip to end.
+  bool is_rated_ahead_ = false, is_finished_ = false;
   std::vector<Event> window_events_;
   Totals totals_;
   std::int64_t rated_windows_ = 0;
   std::int64_t drowned_ms_ = 0;                  // In findings that have ended.
   std::optional<std::int64_t> drowned_from_ms_;  // In one that has not.
   double disowned_until_s_ = 0;
-
-  // A window model's whole assessment, should there be no sound after `step`.
-  struct Ending {
-    Assessment assessment;
-    std::int64_t step;
-  };
   std::optional<Ending> ending_;
 };
 

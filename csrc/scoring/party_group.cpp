@@ -50,8 +50,9 @@ std::int64_t time_of(std::int64_t place, const Party& party) {
 PartyGroup::PartyGroup(int first, const std::shared_ptr<const Model>& model,
                        std::span<const int> rates_hz, Options options)
     : parties_(make_parties(first, model, rates_hz, options)),
-      analyser_(analysis_rates_hz(parties_)) {
-  next_batch_s_.fill(next_phase() * kLiveBatchS);
+      analyser_(analysis_rates_hz(parties_)),
+      phase_(next_phase()) {
+  next_batch_s_.fill(phase_ * kLiveBatchS);
 }
 
 void PartyGroup::check(int party, const Samples& samples) const {
@@ -119,9 +120,13 @@ void PartyGroup::work(int party, bool is_bulk) {
   Intake& intake = parties_[party].intake();
   const bool is_batch = intake.filled_s() >= next_batch_s_[party];
   while (next_batch_s_[party] <= intake.filled_s()) next_batch_s_[party] += kLiveBatchS;
-  if (!is_batch && !is_bulk && !next_window().second) return;
+  const bool is_rating_due = !is_bulk && parties_[party].is_rating_due(phase_);
+  if (!is_batch && !is_bulk && !is_rating_due && !next_window().second) return;
 
   const scratch::Scope scope;
+  if (is_rating_due) parties_[party].rate_ahead();
+  // Before any more steps are judged, since the log of them is short.
+  if (is_batch) parties_[party].rate_ending();
   const int least = is_batch && !is_bulk ? 1 : StepAnalyser::kMaxSteps;
   while (intake.due() >= least) intake.analyse();
   advance();

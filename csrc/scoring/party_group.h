@@ -62,6 +62,7 @@ class PartyGroup final : call::Observer {
   call::Analyser analyser_;
   std::int64_t passed_ = 0, judged_ = 0;
   std::optional<std::int64_t> total_steps_;  // Once the call has ended.
+  double phase_;                             // From 0 to 1.
   std::array<double, 2> next_batch_s_;
   std::array<std::optional<Loss>, 2> losses_;
   Listener* listener_ = nullptr;  // Of the function that is under way.

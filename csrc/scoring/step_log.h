@@ -17,7 +17,7 @@ struct SpanSums {
 
 class StepLog {
  public:
-  static constexpr int kLatestSteps = 8000 / kStepMs;
+  static constexpr int kSteps = 320, kLatestSteps = 8000 / kStepMs;
 
   // How many steps it has been given.
   std::int64_t end() const { return end_; }
@@ -25,7 +25,7 @@ class StepLog {
   // All that passed for speech was not this party's.
   void disown_speech();
 
-  // These are of steps in the latest 12.8 s. Those outside the call are silent.
+  // These are of the latest kSteps. Those outside the call are silent.
   Scratch<call::Role> roles(std::int64_t first, std::int64_t end) const;
   inspection::Powers powers(std::int64_t first, std::int64_t end) const;
 
@@ -44,7 +44,7 @@ class StepLog {
   Record at(std::int64_t step) const;
 
   std::int64_t end_ = 0;
-  std::array<Record, 320> records_{};
+  std::array<Record, kSteps> records_{};
   std::array<SpanSums, kGroups> groups_{};
 };
 

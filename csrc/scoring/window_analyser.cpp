@@ -98,7 +98,7 @@ WindowAnalysis WindowAnalyser::operator()(const WindowInput& window,
   };
   if (speech_s < kLeastSpeechS) return refuse();
   const Excerpt excerpt(window.audio, level, window.roles);
-  score.assessment = model_->trunk() ? rate(window.sums.evidence) : rate(excerpt);
+  score.assessment = model_->trunk() ? rate(window.sums.evidence) : rate(window, excerpt);
   if (score.assessment.speech_s == 0) return refuse();
 
   score.status = Status::kOk;
@@ -134,7 +134,23 @@ Assessment WindowAnalyser::rate(const StepSums& sums) const {
   return sums.weight > 0 ? checked(model_->rate(sums, options_.scale)) : Assessment{};
 }
 
-Assessment WindowAnalyser::rate(const Excerpt& excerpt) const {
+WindowAnalyser::Cut::Cut(const WindowInput& window, const Excerpt& excerpt)
+    : start_ms(window.audio_start_ms),
+      size(window.audio.samples.size()),
+      sound_size(window.sound_size) {
+  for (const int step : excerpt.kept()) kept.set(step);
+}
+
+void WindowAnalyser::rate_ahead(const WindowInput& window) {
+  const dsp::SpeechLevel level = dsp::speech_level(window.audio.samples, window.audio.rate_hz);
+  if (level.dbov() < kSilenceDbov) return;
+  const Excerpt excerpt(window.audio, level, window.roles);
+  if (excerpt.normalised().seconds() < kLeastSpeechS) return;
+  rated_ahead_ = {Cut(window, excerpt), rate(window, excerpt)};
+}
+
+Assessment WindowAnalyser::rate(const WindowInput& window, const Excerpt& excerpt) const {
+  if (rated_ahead_ && rated_ahead_->first == Cut(window, excerpt)) return rated_ahead_->second;
   Speech speech{excerpt.normalised(), excerpt.level()};
   Scratch<float> narrow;
   if (speech.rate_hz > model_->rate_hz()) {

@@ -11,6 +11,7 @@ constexpr int kLeastSilentPauseSteps = 3, kMarginSteps = 10, kRemainderMs = 38;
 // round lengths, so up to 0.5 ms that is left over from whole hundredths of a second is kept.
 // Likewise a last sample or two are kept, if they make the clip's own length round.
 constexpr int kRoundLengthsPerS = 100, kOwnZerosPerS = 2000, kOwnLastZeros = 2;
+constexpr double kLongSilenceS = 0.5;
 
 }  // namespace
 
@@ -48,18 +49,28 @@ void WindowPlan::begin_sound(std::int64_t silence_end, std::int64_t origin, std:
   const int left_over = silence_end % (rate_hz_ / kRoundLengthsPerS);
   sound_start_ = silence_end - (left_over <= rate_hz_ / kOwnZerosPerS ? left_over : 0);
   sound_step_ -= (origin - *sound_start_ + step_size() / 2) / step_size();
-  end_ = *sound_start_ + kWindowS * rate_hz_, end_step_ = sound_step_ + kWindowSteps;
+  is_moved_ = silence_end >= kLongSilenceS * rate_hz_;
+  if (is_moved_) end_ = *sound_start_ + kWindowS * rate_hz_, end_step_ = sound_step_ + kWindowSteps;
 }
 
-void WindowPlan::add_step(std::int64_t step, bool is_flat) {
-  if (!sound_start_ || !follows_sound_ || has_silent_pauses_) return;
+void WindowPlan::add_step(std::int64_t step, call::Role role, bool is_flat) {
+  if (!sound_start_ || !follows_sound_) return;
+  has_spoken_ |= role == call::Role::kSpeech;
+  const bool is_signal = role == call::Role::kTone || role == call::Role::kMusic;
+  const std::int64_t usual_end_step = start_ / step_size() + kWindowSteps;
+  // A recording that opens with a tone or music is a call, and not a clip that was padded.
+  if (is_moved_ && is_signal && !has_spoken_ && starts_the_clip_ && step < usual_end_step) {
+    end_step_ = usual_end_step, end_ = end_step_ * step_size(), is_moved_ = false;
+  }
+
+  if (has_silent_pauses_) return;
   has_silent_pauses_ = !is_flat && flat_steps_ >= kLeastSilentPauseSteps;
   flat_steps_ = is_flat ? flat_steps_ + 1 : 0;
   if (!has_silent_pauses_ || !starts_the_clip_) return;
   // The margin stands in for all that is before the onset, and is part of the window's 8 s.
   sound_start_ = origin_, sound_step_ = origin_step_;
   constexpr int kSoundSteps = kWindowSteps - kMarginSteps;
-  if (step >= origin_step_ + kSoundSteps) return;
+  if (!is_moved_ || step >= origin_step_ + kSoundSteps) return;
   end_ = origin_ + kSoundSteps * step_size(), end_step_ = origin_step_ + kSoundSteps;
 }
 

@@ -3,15 +3,15 @@
 // Windows last 8 s. A tail under 4 s joins the window before it, so a window is finished only once
 // 4 s more have arrived. Digital silence before and after a clip is not rated.
 //
-// A step model's score does not depend on the windows, so they lie at multiples of 8 s. Any other
-// model's score moves with the very sample at which a window starts. So for those, the windows are
-// counted from the first sound, and a clip is always shown with the same silence around it.
+// Windows lie at multiples of 8 s. But a model that rates windows gives a score that moves with the
+// very samples at which they start and end. So it is always shown a clip with the same silence
+// around it, and if speech comes after a long silence, the windows are counted from there.
 #pragma once
 
 #include <cstdint>
 #include <optional>
 
-#include "steps/step.h"
+#include "call/judgement.h"
 
 namespace voxgauge {
 
@@ -39,7 +39,7 @@ class WindowPlan {
 
   // These come as the steps are judged.
   void begin_sound(std::int64_t silence_end, std::int64_t origin, std::int64_t step);
-  void add_step(std::int64_t step, bool is_flat);
+  void add_step(std::int64_t step, call::Role role, bool is_flat);
 
  private:
   int step_size() const { return rate_hz_ / 1000 * kStepMs; }
@@ -49,7 +49,8 @@ class WindowPlan {
   std::int64_t start_ = 0, end_, end_step_;
   std::optional<std::int64_t> sound_start_;
   std::int64_t origin_ = 0, origin_step_ = 0, sound_step_ = 0, flat_steps_ = 0;
-  bool starts_the_clip_ = false, has_silent_pauses_ = false;
+  bool starts_the_clip_ = false, has_silent_pauses_ = false, has_spoken_ = false;
+  bool is_moved_ = false;  // Whether the windows are counted from the first sound.
 };
 
 }  // namespace voxgauge

@@ -173,6 +173,44 @@ void test_callbacks_and_growth() {
   voxgauge_model_destroy(model);
 }
 
+void test_a_call() {
+  voxgauge_model* model;
+  voxgauge_model_builtin(nullptr, &model);
+  std::vector<std::string> told;
+  voxgauge_options options = VOXGAUGE_OPTIONS(8000);
+  options.user = &told;
+  options.on_finding = [](const voxgauge_finding* f, void* user) {
+    if (f->phase == VOXGAUGE_BEGAN && f->party == 1 && std::strlen(f->text) > 0)
+      static_cast<std::vector<std::string>*>(user)->push_back(voxgauge_finding_name(f->code));
+  };
+  voxgauge_call* call;
+  constexpr auto kArgument = VOXGAUGE_ERROR_ARGUMENT;
+  expect(voxgauge_call_create(model, &options, 0, nullptr, &call), kArgument, "0 parties");
+  const int rates_hz[] = {8000, 16000};
+  check(!voxgauge_call_create(model, &options, 2, rates_hz, &call), "a call is made");
+  expect(voxgauge_call_push(call, 2, VOXGAUGE_MULAW, "", 0), kArgument, "no party 2");
+  expect(voxgauge_call_gap(call, 1, NAN, 0), kArgument, "gap");
+
+  const auto talk = example_call(1, 45);
+  voxgauge_result first = VOXGAUGE_RESULT, second = VOXGAUGE_RESULT;
+  voxgauge_call_push(call, 0, VOXGAUGE_MULAW, talk.data(), talk.size());
+  voxgauge_call_gap(call, 1, 45, 0);
+  check(!voxgauge_call_current(call, 0, &first) && first.status == VOXGAUGE_RATED &&
+            first.end_s > 41 && first.end_s - first.start_s <= 8,
+        "the latest 8 s are rated");
+  check(told == std::vector<std::string>{"one_way"}, "a finding is told while the call goes on");
+  voxgauge_turns turns = VOXGAUGE_TURNS;
+  check(!voxgauge_call_finish(call) && !voxgauge_call_result(call, 0, &first) &&
+            !voxgauge_call_result(call, 1, &second) && !voxgauge_call_turns(call, &turns),
+        "a finished call gives its results");
+  check(first.end_s == 45 && first.measures[VOXGAUGE_MEASURE_SNR_DB] == first.snr_db &&
+            second.party == 1 && second.findings == 1 << VOXGAUGE_FINDING_ONE_WAY &&
+            turns.talk_over_s == 0,
+        "each party has its own result");
+  voxgauge_call_destroy(call);
+  voxgauge_model_destroy(model);
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -182,5 +220,6 @@ int main(int argc, char** argv) {
   test_bad_models(argv[1]);
   test_misuse(argv[1]);
   test_callbacks_and_growth();
+  test_a_call();
   return summary();
 }

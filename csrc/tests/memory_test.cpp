@@ -82,6 +82,31 @@ void test_pushing_allocates_nothing(const char* method, int rate_hz, int seconds
   voxgauge_model_destroy(model);
 }
 
+// One party leads by up to 2 s, and the other has gaps of both kinds.
+void test_a_call_allocates_nothing(const char* method) {
+  constexpr int kPacket = 160, kLeadPackets = 100;
+  const std::vector<std::uint8_t> audio[] = {example_call(1, 36), example_call(0, 36)};
+  voxgauge_model* model;
+  voxgauge_model_builtin(method, &model);
+  const voxgauge_options options = VOXGAUGE_OPTIONS(8000);
+  voxgauge_call* call;
+  voxgauge_call_create(model, &options, 2, nullptr, &call);
+  long made = -allocations, errors = 0;
+  for (std::size_t first = 0; first < audio[0].size() / kPacket; first += kLeadPackets) {
+    for (const int party : {0, 1}) {
+      for (std::size_t n = first; n < first + kLeadPackets; ++n) {
+        errors += party == 1 && n % 7 < 2 ? voxgauge_call_gap(call, party, 0.02, n % 2)
+                                          : voxgauge_call_push(call, party, VOXGAUGE_MULAW,
+                                                               &audio[party][n * kPacket], kPacket);
+      }
+    }
+  }
+  made += allocations;
+  check(!errors && made == 0, "a call allocates nothing; it allocated " + std::to_string(made));
+  voxgauge_call_destroy(call);
+  voxgauge_model_destroy(model);
+}
+
 // Fails each allocation in turn, or some of them where they are many, on a thread that is new.
 template <class Work>
 void test_failed_allocation(Work work) {
@@ -104,6 +129,7 @@ int main(int argc, char** argv) {
   if (argc != 3) return std::puts("usage: memory_test METHOD SECONDS"), 2;
   test_pushing_allocates_nothing(argv[1], 8000, std::atoi(argv[2]));
   test_pushing_allocates_nothing(argv[1], 8800, 13);
+  test_a_call_allocates_nothing(argv[1]);
 
   voxgauge_model* model = nullptr;
   test_failed_allocation([&] { return voxgauge_model_builtin(argv[1], &model); });

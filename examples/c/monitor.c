@@ -1,6 +1,7 @@
 /* Watches many calls at once, as a probe would: one model, a stream for each channel, and threads
  * that each feed their share in 20 ms packets. Every call plays the 8 kHz, 16-bit samples from
- * standard input in a loop, as fast as it can.
+ * standard input in a loop, as fast as it can. They all start together, which is the hardest case
+ * for a probe that must get through each 20 ms tick in time.
  *
  *     monitor THREADS CHANNELS SECONDS < call.raw
  */
@@ -12,8 +13,6 @@
 #include <voxgauge.h>
 
 enum { RATE_HZ = 8000, PACKET = 160, PACKETS_PER_S = 50, MOST_THREADS = 64, POOR_MOS = 3 };
-/* Calls begin at different times, which spreads the pushes that finish a window. */
-enum { STAGGER_PACKETS = 8 * PACKETS_PER_S };
 
 static voxgauge_model* model;
 static int16_t audio[60 * PACKETS_PER_S][PACKET];
@@ -22,7 +21,7 @@ static long audio_packets, call_packets;
 typedef struct {
   pthread_t thread;
   long channels, windows, poor_windows;
-  double busy_s, worst_push_s;
+  double busy_s, finishing_s, worst_tick_s;
 } Worker;
 
 static void check(voxgauge_error error) {
@@ -44,40 +43,34 @@ static void on_window(const voxgauge_result* window, void* user) {
   worker->poor_windows += window->status == VOXGAUGE_RATED && window->mos < POOR_MOS;
 }
 
-static void feed(Worker* worker, voxgauge_stream** stream, long packet) {
-  if (packet == 0) {
-    voxgauge_options options = VOXGAUGE_OPTIONS(RATE_HZ);
-    options.scale = VOXGAUGE_NARROWBAND;
-    options.on_window = on_window;
-    options.user = worker;
-    check(voxgauge_stream_create(model, &options, stream));
-  }
-  if (packet >= 0 && packet < call_packets) {
-    /* Reading the clock costs more than most pushes, so only those that end 4 s are timed. */
-    const int timed = (packet + 1) % (4 * PACKETS_PER_S) == 0;
-    const double start_s = timed ? thread_time_s() : 0;
-    check(voxgauge_stream_push(*stream, VOXGAUGE_INT16, audio[packet % audio_packets], PACKET));
-    const double push_s = timed ? thread_time_s() - start_s : 0;
-    if (push_s > worker->worst_push_s) worker->worst_push_s = push_s;
-  }
-  if (packet == call_packets) {
-    voxgauge_result call = VOXGAUGE_RESULT;
-    check(voxgauge_stream_finish(*stream, &call));
-    check(voxgauge_stream_destroy(*stream));
-  }
-}
-
 static void* work(void* argument) {
   Worker* worker = argument;
   voxgauge_stream** streams = calloc(worker->channels + 1, sizeof *streams);
+  voxgauge_options options = VOXGAUGE_OPTIONS(RATE_HZ);
   if (!streams) exit(1);
-  for (long tick = 0; tick <= call_packets + STAGGER_PACKETS; ++tick) {
-    for (long c = 0; c < worker->channels; ++c) {
-      feed(worker, &streams[c], tick - c * STAGGER_PACKETS / worker->channels);
-    }
+  options.scale = VOXGAUGE_NARROWBAND;
+  options.on_window = on_window;
+  options.user = worker;
+  for (long c = 0; c < worker->channels; ++c)
+    check(voxgauge_stream_create(model, &options, &streams[c]));
+
+  for (long tick = 0; tick < call_packets; ++tick) {
+    const double start_s = thread_time_s();
+    for (long c = 0; c < worker->channels; ++c)
+      check(voxgauge_stream_push(streams[c], VOXGAUGE_INT16, audio[tick % audio_packets], PACKET));
+    const double tick_s = thread_time_s() - start_s;
+    worker->busy_s += tick_s;
+    if (tick_s > worker->worst_tick_s) worker->worst_tick_s = tick_s;
   }
+
+  const double start_s = thread_time_s();
+  for (long c = 0; c < worker->channels; ++c) {
+    voxgauge_result call = VOXGAUGE_RESULT;
+    check(voxgauge_stream_finish(streams[c], &call));
+    check(voxgauge_stream_destroy(streams[c]));
+  }
+  worker->finishing_s = thread_time_s() - start_s;
   free(streams);
-  worker->busy_s = thread_time_s();
   return NULL;
 }
 
@@ -101,11 +94,14 @@ int main(int argc, char** argv) {
     all.windows += workers[t].windows;
     all.poor_windows += workers[t].poor_windows;
     all.busy_s += workers[t].busy_s;
-    if (workers[t].worst_push_s > all.worst_push_s) all.worst_push_s = workers[t].worst_push_s;
+    all.finishing_s += workers[t].finishing_s;
+    if (workers[t].worst_tick_s > all.worst_tick_s) all.worst_tick_s = workers[t].worst_tick_s;
   }
   printf("windows: %ld\npoor windows: %ld\n", all.windows, all.poor_windows);
-  printf("live channels a core could hold: %.0f\n", channels * seconds / all.busy_s);
-  printf("worst push, ms: %.2f\n", 1000 * all.worst_push_s);
+  printf("live channels a core could hold: %.0f\n",
+         channels * seconds / (all.busy_s + all.finishing_s));
+  printf("mean tick, ms: %.2f\n", 1000 * all.busy_s / threads / call_packets);
+  printf("worst tick, ms: %.2f\n", 1000 * all.worst_tick_s);
   voxgauge_model_destroy(model);
   return 0;
 }

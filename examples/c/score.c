@@ -15,6 +15,11 @@ static void show_event(const voxgauge_event* event, void* user) {
          event->end_s);
 }
 
+static void show_finding(const voxgauge_finding* finding, void* user) {
+  (void)user;
+  if (finding->phase == VOXGAUGE_ENDED) puts(finding->text);
+}
+
 int main(int argc, char** argv) {
   if (argc < 2) return fputs("usage: score RATE [METHOD] < call.raw\n", stderr), 2;
   voxgauge_model* model;
@@ -22,6 +27,7 @@ int main(int argc, char** argv) {
 
   voxgauge_options options = VOXGAUGE_OPTIONS(atoi(argv[1]));
   options.on_event = show_event;
+  options.on_finding = show_finding;
   voxgauge_stream* stream;
   check(voxgauge_stream_create(model, &options, &stream));
 
