@@ -13,10 +13,8 @@ from typing import TYPE_CHECKING as _TYPE_CHECKING
 from voxgauge.models import onnx_runtime as _onnx_runtime  # noqa: F401
 
 # isort: split
-from voxgauge import _core, dsp
+from voxgauge import _core
 from voxgauge._core import instruction_set
-from voxgauge.batch.many import score_many
-from voxgauge.batch.outcome import Failure, FileResult
 from voxgauge.capture.network import Network
 from voxgauge.errors import (
     AudioError,
@@ -26,7 +24,6 @@ from voxgauge.errors import (
     TableError,
     UsageError,
 )
-from voxgauge.gan.recording_sets import latent_divergence
 from voxgauge.model import Model
 from voxgauge.result import (
     CallSummary,
@@ -44,16 +41,32 @@ from voxgauge.scoring import features, score, score_call
 from voxgauge.stream import Call, Stream
 
 # These load on first use, so that scoring a file starts quickly.
-_LAZY = {"Comparison": "voxgauge.evaluation.comparison", "compare": "voxgauge.evaluation.sides"}
+_LAZY = {
+    "Comparison": "voxgauge.evaluation.comparison",
+    "Failure": "voxgauge.batch.outcome",
+    "FileResult": "voxgauge.batch.outcome",
+    "compare": "voxgauge.evaluation.sides",
+    "latent_divergence": "voxgauge.gan.recording_sets",
+    "score_many": "voxgauge.batch.many",
+}
 if _TYPE_CHECKING:
+    from voxgauge import dsp
+    from voxgauge.batch.many import score_many
+    from voxgauge.batch.outcome import Failure, FileResult
     from voxgauge.evaluation.comparison import Comparison
     from voxgauge.evaluation.sides import compare
+    from voxgauge.gan.recording_sets import latent_divergence
 else:
 
     def __getattr__(name: str) -> object:
+        if name == "dsp":
+            return _import_module("voxgauge.dsp")
         if name not in _LAZY:
             raise AttributeError(f"module 'voxgauge' has no attribute {name!r}")
         return getattr(_import_module(_LAZY[name]), name)
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *__all__})
 
 
 __version__ = _core.VERSION

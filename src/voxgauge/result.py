@@ -291,9 +291,12 @@ def in_order(findings: Sequence[Finding]) -> tuple[Finding, ...]:
     return tuple(sorted(dict.fromkeys(findings), key=lambda finding: finding.start_s))
 
 
+_RESULT_FIELDS = tuple(own.name for own in fields(Result))
+
+
 def recording_fields(result: Result) -> dict[str, Any]:
     """The arguments that make a `RecordingResult` equal in content to any result."""
-    values = {own.name: getattr(result, own.name) for own in fields(Result)}
+    values = {name: getattr(result, name) for name in _RESULT_FIELDS}
     return values | {"parties": result.channels}
 
 

@@ -20,11 +20,12 @@ OnStart = Callable[[int, Event | Finding], object]
 
 
 def _rates(rate: int | Sequence[int], parties: int | None) -> tuple[int, ...]:
-    is_list = np.ndim(rate) == 1
-    count = (np.size(rate) if is_list else 2) if parties is None else parties
+    given = np.asarray(rate)
+    is_list = given.ndim == 1
+    count = (given.size if is_list else 2) if parties is None else parties
     if count not in range(1, _core.MAX_PARTIES + 1):
         raise UsageError(f"the call has {count!r} parties; 1 to {_core.MAX_PARTIES} are accepted")
-    rates = np.asarray(rate).tolist() if is_list else [rate] * int(count)
+    rates = given.tolist() if is_list else [rate] * int(count)
     if len(rates) != count:
         raise UsageError(f"the call has {count} parties, but {len(rates)} rates were given")
     return tuple(map(check_rate, rates))

@@ -50,13 +50,9 @@ def _with_source(party: Result, recording: Recording) -> Result:
 
         if note := disagreement(source.network, party.mos, party.cause, party.scale):
             notes.append(note)
-    party = replace(
-        party,
-        findings=in_order(findings),
-        notes=tuple(notes),
-        network=source.network,
-        call=call,
-    )
+    known = in_order(findings), tuple(notes), source.network, call
+    if known != (party.findings, party.notes, party.network, party.call):  # Copying is slow.
+        party = replace(party, findings=known[0], notes=known[1], network=source.network, call=call)
     if source.unheard and party.status != "ok":
         return replace(party, status="not_decoded", notes=(source.unheard, *party.notes))
     return party
@@ -83,6 +79,8 @@ class Feeder:
                 yield self._end(recording)
                 continue
             self._watcher.on_piece(recording, piece)
+            if isinstance(piece, Samples) and not len(piece.samples):
+                continue
             try:
                 windows = call.push(*piece) if isinstance(piece, Samples) else call.gap(*piece)
             except AudioError as error:
