@@ -50,3 +50,12 @@ def test_snr_and_bandwidth_have_no_cliff_where_a_window_splits(speech, with_nois
     assert one.measures.snr_db == pytest.approx(two.measures.snr_db, abs=0.5)
     assert one.measures.snr_db < 25
     assert one.measures.bandwidth_hz == two.measures.bandwidth_hz
+
+
+@pytest.mark.parametrize("method", ["neural", "hmm"])
+def test_zeros_after_resampled_audio_change_nothing(speech, with_noise, method):
+    clip = with_noise(voxgauge.dsp.resample(speech, RATE, 44100), 20)[:-270]
+    plain = voxgauge.score(clip, 44100, method=method).mos
+    for seconds in 1, 10:
+        padded = voxgauge.score(np.pad(clip, (0, seconds * 44100)), 44100, method=method)
+        assert padded.mos == pytest.approx(plain, abs=0.002)

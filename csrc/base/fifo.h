@@ -1,6 +1,7 @@
 // A queue that allocates only if it outgrows the room that it was made with.
 #pragma once
 
+#include <span>
 #include <vector>
 
 namespace voxgauge {
@@ -12,6 +13,7 @@ class Fifo {
 
   bool empty() const { return first_ == items_.size(); }
   const T& front() const { return items_[first_]; }
+  std::span<const T> items() const { return std::span(items_).subspan(first_); }
   T& back() { return items_.back(); }
 
   void push(const T& item) {

@@ -7,6 +7,7 @@ namespace voxgauge {
 namespace {
 
 constexpr double kStepS = kStepMs / 1000.0;
+constexpr double kLongSilenceS = 0.4, kMostRingingS = 0.01;
 constexpr float kSureOdds = 20;
 constexpr Step kSilentStep = {.speech = -kSureOdds,
                               .tone = -kSureOdds,
@@ -35,6 +36,7 @@ void Intake::push(std::span<const float> samples) {
   if (input_rate_hz_ == rate_hz_) {
     audio_.append(samples);
   } else {
+    follow_sound_ends(samples);
     resampled_.clear();
     resampler_.push(samples, resampled_);
     audio_.append(resampled_);
@@ -44,6 +46,29 @@ void Intake::push(std::span<const float> samples) {
     begin_at_onset();
   }
   if (origin_) analyser_.hear_input(samples);
+}
+
+// A long silence is longer than a block, so only a block's first and last sounds matter.
+void Intake::follow_sound_ends(std::span<const float> samples) {
+  const auto is_sound = [](float x) { return x != 0; };
+  const auto first = std::ranges::find_if(samples, is_sound);
+  if (first == samples.end()) return;
+  if (received_ - (samples.end() - first) - sound_end_ >= kLongSilenceS * input_rate_hz_)
+    earlier_ends_.push(sound_end_);
+  sound_end_ =
+      received_ - (std::find_if(samples.rbegin(), samples.rend(), is_sound) - samples.rbegin());
+}
+
+std::int64_t Intake::without_ringing(std::int64_t place) const {
+  const auto end_of = [&](std::int64_t input) {
+    return (input * rate_hz_ + input_rate_hz_ - 1) / input_rate_hz_;
+  };
+  const auto is_near = [&](std::int64_t input) {
+    return input > 0 && std::abs(place - end_of(input)) <= kMostRingingS * rate_hz_;
+  };
+  const auto found = std::ranges::find_if(earlier_ends_.items(), is_near);
+  if (found != earlier_ends_.items().end()) return end_of(*found);
+  return is_near(sound_end_) ? end_of(sound_end_) : place;
 }
 
 void Intake::begin_at_onset() {
@@ -117,6 +142,8 @@ void Intake::pop() {
 }
 
 void Intake::keep_from(std::int64_t place) {
+  while (!earlier_ends_.empty() && place_of(earlier_ends_.front()) < place - step_size())
+    earlier_ends_.pop();
   audio_.keep_from(std::min(place, (next_step_ - 2) * step_size()));
 }
 

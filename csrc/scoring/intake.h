@@ -37,6 +37,9 @@ class Intake {
   std::int64_t silence_end() const { return place_of(onset_.silence_end()); }
   std::optional<std::int64_t> origin() const { return origin_; }
   std::int64_t first_step() const { return (*origin_ + step_size() / 2) / step_size(); }
+  // Where the input fell silent, given where audio() does, which is later by the resampler's
+  // ringing.
+  std::int64_t without_ringing(std::int64_t place) const;
 
   // Takes at most kBlock samples. No silence may be owed.
   void push(std::span<const float> samples);
@@ -65,6 +68,7 @@ class Intake {
   };
 
   void begin_at_onset();
+  void follow_sound_ends(std::span<const float> samples);
   std::int64_t place_of(std::int64_t input) const { return input * rate_hz_ / input_rate_hz_; }
 
   int input_rate_hz_, rate_hz_;
@@ -74,6 +78,9 @@ class Intake {
 
   dsp::Resampler resampler_;
   AlignedVector resampled_;
+  // In resampled input: the end of the latest sound, and of those that long silences followed.
+  std::int64_t sound_end_ = 0;
+  Fifo<std::int64_t> earlier_ends_{64};
   OnsetFinder onset_;
   std::optional<std::int64_t> origin_;
   AudioRing audio_;

@@ -6,8 +6,6 @@
 namespace voxgauge {
 namespace {
 
-// Zeros are always silence. Another value, such as A-law's idle code, is if it lasts so long.
-constexpr int kLeastFlatSamples = 16;
 // The onset is where the energy so far equals that of one sample, at this rate, which is this share
 // of the opening's peak. A sum moves smoothly where a single sample's crossing would jump.
 constexpr int kCountingRateHz = 16000;
@@ -15,7 +13,9 @@ constexpr double kShareOfPeak = 0.006;
 
 }  // namespace
 
-bool OnsetFinder::is_flat() const { return run_value_ == 0 || run_size_ >= kLeastFlatSamples; }
+bool OnsetFinder::is_flat() const {
+  return run_value_ == 0 || run_size_ >= std::int64_t(opening_size_) * kLeastIdleMs / kOpeningMs;
+}
 
 std::span<const float> OnsetFinder::push(std::span<const float> samples) {
   while (opening_.empty()) {

@@ -12,6 +12,8 @@ class OnsetFinder {
  public:
   // The rounding noise that a resampler leaves in silence lies under this.
   static constexpr float kFloor = 1e-6f;
+  // Zeros are always silence. Another value, such as A-law's idle code, is if it lasts so long.
+  static constexpr int kLeastIdleMs = 50;
   static constexpr int kOpeningMs = 100;
 
   explicit OnsetFinder(int rate_hz) {

@@ -146,7 +146,7 @@ void Party::finish_window(Listener& listener) {
 void Party::drop_ending_if_sound_before(std::int64_t place) {
   if (!ending_) return;
   const std::int64_t from = std::max(ending_->clip_end, *plan_.sound_start());
-  if (intake_.audio().flat_from(from, place) > from) ending_.reset();
+  if (intake_.without_ringing(intake_.audio().flat_from(from, place)) > from) ending_.reset();
 }
 
 void Party::rate_ending() {

@@ -9,8 +9,13 @@ std::optional<std::int64_t> sound_end(const Intake& intake, const WindowPlan& pl
   constexpr int kLeastSilenceMs = 2;
   if (!plan.sound_start()) return {};
   const std::int64_t from = intake.audio().flat_from(*plan.sound_start(), place);
-  if (place - from < kLeastSilenceMs * intake.rate_hz() / 1000) return {};
-  return std::min(place, plan.with_own_zeros(from));
+  if (from >= place) return {};
+  const bool is_zero =
+      std::abs(intake.audio().view(from, from + 1).samples[0]) <= 2 * OnsetFinder::kFloor;
+  const int least_ms = is_zero ? kLeastSilenceMs : OnsetFinder::kLeastIdleMs;
+  if (place - from < least_ms * intake.rate_hz() / 1000) return {};
+  const std::int64_t end = std::max(*plan.sound_start(), intake.without_ringing(from));
+  return std::min(place, plan.with_own_zeros(end));
 }
 
 WindowSound::WindowSound(const Intake& intake, const WindowPlan& plan, const StepLog& log,
