@@ -170,7 +170,7 @@ typedef struct voxgauge_result {
   int party;
   int cause;           /* The largest voxgauge_cause_kind that someone could fix, or -1. */
   uint32_t findings;   /* Bit `code` is set for each finding so far. Zero in a window. */
-  double sig, bak;     /* ITU-T P.835's ratings of the speech and the background, from "neural". */
+  double sig, bak;     /* ITU-T P.835's ratings of the speech and the background, or NaN. */
   double measures[24]; /* By voxgauge_measure_kind. */
   voxgauge_event_total events[16]; /* By voxgauge_event_kind, so far. Zero in a window. */
 } voxgauge_result;

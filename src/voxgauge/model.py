@@ -131,5 +131,7 @@ def resolve_model(method: str | None, model: ModelSource, device: Device | None 
 def resolve_scale(scale: Scale | None, model: Model) -> Scale:
     if scale is not None and scale not in model.scales:
         choices = ", ".join(model.scales)
+        if scale == "fullband":
+            choices += "; only a neural model that voxgauge train made from a corpus has fullband"
         raise UsageError(f"the scale is {scale!r}; with {model.id} the choices are: {choices}")
     return scale or model.scales[0]

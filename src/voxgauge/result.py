@@ -190,7 +190,7 @@ class Result:
         duration_s, speech_s: The length, and how much of it is the party's speech.
         causes: What the score has lost to, largest first. Only "neural" finds them.
         cause: The largest cause that someone could fix, or None.
-        sig, bak: P.835's ratings of the speech and of the background, from "neural".
+        sig, bak: P.835's ratings of the speech and of the background, if the model has them.
         findings: The faults that an operator can alert on, in order of their start.
         notes: Remarks that are no fault of the audio, such as the form that a file was read in.
         worst: The window that scored lowest.

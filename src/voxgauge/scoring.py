@@ -123,8 +123,8 @@ def score(
             integers at the limit of their type. Two channels are the two parties of a call.
         rate: The sample rate in hertz of an array or of raw audio, from 8000 to 192000.
         method: "neural", the default, "p563", "anique", "augmented", "hmm" or "gan".
-        scale: "wideband", the default for "neural", "fullband", or "narrowband", which the
-            others use.
+        scale: "wideband", the default for "neural", or "narrowband", which the others use. A
+            model trained on a corpus also has "fullband".
         model: A model file to use in place of the shipped weights, or a loaded `Model`.
         raw: The encoding of a file that has no header, such as "s16le", "alaw" or "ulaw".
         channels: How many channels are interleaved in raw audio. The default is 1.
