@@ -1,4 +1,4 @@
-from voxgauge.cli import main
+from voxgauge.cli import run
 
 if __name__ == "__main__":
-    main(prog_name="voxgauge")
+    run()

@@ -8,7 +8,7 @@ import re
 import struct
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from voxgauge.audio import pcm
 from voxgauge.audio.decoded import check_layout
@@ -24,8 +24,7 @@ _G711_TAGS = {6: "alaw", 7: "ulaw"}
 _SOX_AIFF_STAND_IN = 0x7F000000
 
 
-@dataclass(frozen=True)
-class Chunking:
+class Chunking(NamedTuple):
     """How a form writes the name and the size that begin each of its chunks."""
 
     name_bytes: int

@@ -31,7 +31,8 @@ class Lookahead:
 
     def peek(self, size: int, offset: int = 0) -> bytes:
         """Consumes nothing. It returns less than `size` only at the end."""
-        self._hold(offset + size)
+        if self._at + offset + size > len(self._held):
+            self._hold(offset + size)
         return self._held[self._at + offset : self._at + offset + size]
 
     def ready(self, least: int = 1, most: int = PIECE_BYTES) -> bytes:
@@ -54,6 +55,10 @@ class Lookahead:
 
     def skip(self, size: int) -> int:
         """Returns how many bytes there were."""
+        if 0 <= size <= len(self._held) - self._at:  # These need no copy.
+            self._at += size
+            self.position += size
+            return size
         return sum(map(len, self.take(size)))
 
     def __iter__(self) -> Iterator[bytes]:

@@ -44,19 +44,18 @@ def _decode(data: bytes, encoding: str) -> Block:
         widened = np.zeros((len(data) // 3, 4), np.uint8)
         widened[:, is_little : is_little + 3] = np.frombuffer(data, np.uint8).reshape(-1, 3)
         return _decode(widened.tobytes(), encoding.replace("24", "32"))
-    kind = "f" if encoding.startswith("f") else "i"
-    stored = np.frombuffer(data, f"{'<' if is_little else '>'}{kind}{size}")
-    with np.errstate(all="ignore"):  # The core refuses floats that are out of range, by name.
-        samples = stored.astype(np.float32)
-    if stored.dtype.kind == "i":
-        samples *= 2.0 ** (1 - 8 * stored.itemsize)
+    order = "<" if is_little else ">"
+    if encoding.startswith("f"):
+        with np.errstate(all="ignore"):  # The core refuses floats that are out of range, by name.
+            return np.frombuffer(data, f"{order}f{size}").astype(np.float32)
+    samples = np.frombuffer(data, f"{order}i{size}").astype(np.float32)
+    samples *= 2.0 ** (1 - 8 * size)
     return samples
 
 
 def decode(pieces: Iterable[bytes], encoding: str, rate_hz: int, channels: int) -> Decoded:
-    yield Sound(
-        rate_hz, np.zeros((0, channels), np.float32)
-    )  # A pipe's first may be long in coming.
+    # A pipe's first samples may be long in coming.
+    yield Sound(rate_hz, np.zeros((0, channels), np.float32))
     frame_bytes, rest = SAMPLE_BYTES[encoding] * channels, b""
     for piece in pieces:
         data = rest + piece

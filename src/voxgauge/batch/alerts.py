@@ -1,14 +1,13 @@
 """Decides which calls `--min-mos` and `--fail-on` name."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from voxgauge.batch.marks import CallMarks
 from voxgauge.tables.rows import as_text, printable
 
 
-@dataclass(frozen=True)
-class Alerts:
+class Alerts(NamedTuple):
     min_mos: float | None = None
     codes: frozenset[str] = frozenset()
     """Of findings, and of kinds of event."""

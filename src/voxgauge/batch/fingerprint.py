@@ -10,7 +10,7 @@ from voxgauge.batch.inputs import identity
 from voxgauge.tables.rows import as_text
 
 _LAST = "last"
-_DIGITS_TO_LETTERS = str.maketrans("0123456789", "ghijklmnop")
+_DIGITS_TO_LETTERS = bytes.maketrans(b"0123456789", b"ghijklmnop")
 
 
 class Fingerprint(NamedTuple):
@@ -37,7 +37,7 @@ class Fingerprint(NamedTuple):
     def of_call(self, number: int, is_last: bool) -> "Fingerprint":
         """Calls count from 1. How many there are is not known until the last has been found."""
         is_alone = is_last and number == 1
-        return self._replace(part="" if is_alone else f"{number}{_LAST * is_last}")
+        return self if is_alone else self._replace(part=f"{number}{_LAST * is_last}")
 
     @property
     def call_number(self) -> int:
@@ -54,7 +54,9 @@ class Fingerprint(NamedTuple):
 
 def digest(data: bytes, letters: int) -> str:
     """In letters alone, since a spreadsheet takes some hexadecimal for a number."""
-    return hashlib.sha256(data).hexdigest()[:letters].translate(_DIGITS_TO_LETTERS)
+    return (
+        hashlib.sha256(data).hexdigest()[:letters].encode().translate(_DIGITS_TO_LETTERS).decode()
+    )
 
 
 def place_of(folder: str, file: str) -> str:

@@ -4,15 +4,17 @@ import itertools
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing
 from numbers import Integral
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from voxgauge.batch.cores import all_cores
 from voxgauge.batch.job import FoundCall, Job, Share, words_for
 from voxgauge.batch.outcome import Failure, Outcome
 from voxgauge.batch.pairs import Input, files_of
-from voxgauge.batch.tasks import Executor, Work, in_order
 from voxgauge.errors import UsageError, extra
 from voxgauge.tables.writing import is_descriptor
+
+if TYPE_CHECKING:
+    from voxgauge.batch.tasks import Executor, Work
 
 T = TypeVar("T")
 
@@ -52,7 +54,7 @@ class Workers:
     def __init__(self, jobs: int | None = None, scheduler: str | None = None) -> None:
         self._jobs, self._scheduler = check_jobs(jobs), scheduler
 
-    def _executor(self, work: Work, has_several: bool) -> Executor | None:
+    def _executor(self, work: "Work", has_several: bool) -> "Executor | None":
         if self._scheduler is not None:
             with extra("cluster", "a cluster"):
                 from voxgauge.batch.cluster import Cluster
@@ -72,6 +74,8 @@ class Workers:
         first = list(itertools.islice(shares, 2 if self._jobs > 1 else 1))
         shares = itertools.chain(first, shares)
         if executor := self._executor(work, len(first) > 1):
+            from voxgauge.batch.tasks import in_order
+
             with closing(executor):
                 yield from flatten(in_order(executor, work, shares, work.died, _is_only_open_here))
         else:

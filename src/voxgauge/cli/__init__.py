@@ -1,5 +1,6 @@
 """The `voxgauge` command."""
 
+import gc
 import os
 import sys
 from importlib import import_module
@@ -78,3 +79,11 @@ def _show_version(ctx: click.Context, _: click.Parameter, wanted: bool) -> None:
 )
 def main() -> None:
     """Estimate how listeners would rate speech recordings (MOS, 1 to 5)."""
+
+
+def run() -> None:
+    """Runs the command as a process of its own."""
+    # What is imported lives to the end. Searching it for garbage, now and then and again on exit,
+    # would take longer than scoring a call.
+    gc.freeze()
+    main(prog_name="voxgauge")

@@ -3,20 +3,17 @@
 import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import click
 
 from voxgauge.batch.alerts import Alerts
-from voxgauge.batch.earlier import EarlierReleaseError
 from voxgauge.batch.fingerprint import Fingerprint
 from voxgauge.batch.marks import CallMarks
 from voxgauge.batch.outcome import Outcome
 from voxgauge.batch.output import Output
 from voxgauge.batch.pairs import Pairing
-from voxgauge.batch.resume import Resumed
 from voxgauge.batch.tally import Tally, counted
 from voxgauge.batch.workers import Workers
 from voxgauge.cli import inputs, live, options, outputs
@@ -38,8 +35,7 @@ SUFFIX_FORMATS = {
 RESUMABLE_FORMATS = ("csv", "jsonl")
 
 
-@dataclass(frozen=True)
-class _Shape:
+class _Shape(NamedTuple):
     """Its methods run in the workers, and turn an outcome into what the output takes."""
 
     format_name: str
@@ -87,6 +83,9 @@ def _stoppable(output: Path | None, can_resume: bool) -> Iterator[None]:
 
 def _resume(batch: inputs.Batch, workers: Workers, shape: _Shape, path: Path) -> list[str]:
     """Returns remarks for the summary."""
+    from voxgauge.batch.earlier import EarlierReleaseError
+    from voxgauge.batch.resume import Resumed
+
     with closing(Output(path)) as output:
         try:
             table = Resumed(output, shape.form, shape.kind, batch.job, batch.inputs, batch.tally)

@@ -1,6 +1,5 @@
 """The formats that rows are written in."""
 
-import json
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
@@ -55,6 +54,8 @@ def _no_header(_: list[str]) -> str:
 
 
 def _json_line(row: Row) -> str:
+    import json  # Other formats start sooner without it.
+
     return json.dumps(vars(row)) + "\n"
 
 

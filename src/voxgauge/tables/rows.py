@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Iterator
+from functools import cache
 from types import SimpleNamespace
 from typing import Any, ClassVar
 
@@ -61,7 +62,7 @@ class Row(SimpleNamespace):
     }
 
     def __init__(self, **cells: Any) -> None:
-        vars(self).update(dict.fromkeys(self.COLUMNS), message="")
+        vars(self).update(_empty_cells(type(self)))
         vars(self).update(cells)
         if len(vars(self)) != len(self.COLUMNS):
             raise TypeError(f"there are no columns {sorted(cells.keys() - self.COLUMNS)}")
@@ -72,6 +73,11 @@ class LiveRow(Row):
     for a finding or a long event that has begun. Only windows and the whole have a status."""
 
     COLUMNS = Row.COLUMNS | {"span": str, "start_s": float, "end_s": float, "event": str}
+
+
+@cache
+def _empty_cells(kind: type[Row]) -> dict[str, Any]:
+    return dict.fromkeys(kind.COLUMNS) | {"message": ""}
 
 
 def columns(kind: type[Row] = Row) -> list[str]:
@@ -109,7 +115,8 @@ def _cells(r: Result) -> dict[str, Any]:
         "message": r.message,
     }
     for name, entry in MEASURES.items():
-        cells[name] = _rounded(getattr(r.measures, name), entry.decimals)
+        if (value := getattr(r.measures, name)) is not None:
+            cells[name] = _rounded(value, entry.decimals)
     for kind, total in r.event_totals.items():
         cells[EVENT_COLUMNS[kind]] = total.count
         cells[EVENT_TIME_COLUMNS[kind]] = round(total.total_s, 3)
