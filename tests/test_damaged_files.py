@@ -457,3 +457,14 @@ def test_a_large_copy_moves_to_disk_whole(clip, monkeypatch):
     data = made("vorbis.ogg", clip)
     monkeypatch.setattr("voxgauge.audio.storage.MAX_MEMORY_BYTES", len(data) // 2)
     np.testing.assert_array_equal(hear(data).samples, decoded(data)[0])
+
+
+@pytest.mark.parametrize("share", [0.001, 0.01, 0.5, 0.999])
+def test_a_flipped_bit_in_flac_is_the_same_loss_from_a_path_as_from_memory(steady, tmp_path, share):
+    """Only a path's file is decoded in place, and its frames look intact until they are decoded."""
+    data = bytearray(EVERY_FORM["a.flac"].encode(steady, 16000))
+    data[round(share * len(data))] ^= 4
+    (tmp_path / "a.flac").write_bytes(data)
+    result = voxgauge.score(tmp_path / "a.flac")
+    assert "audio_missing" in [finding.code for finding in result.findings]
+    assert result == voxgauge.score(bytes(data))

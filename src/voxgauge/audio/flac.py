@@ -1,19 +1,22 @@
-"""Decodes FLAC through libsndfile, a batch of frames at a time.
+"""Decodes FLAC through libsndfile: whole if it looks intact, and else a batch of frames at a time.
 
 Given a whole file, libsndfile stops at the first damage, or at the length that the header states.
 Every frame says which sample it begins at, so here the audio after damage keeps its true time.
 """
 
+import itertools
 import re
 from collections.abc import Generator, Iterator
-from typing import NamedTuple
+from contextlib import suppress
+from typing import BinaryIO, NamedTuple
 
 import numpy as np
+import soundfile
 
 from voxgauge.audio import markers, sndfile
 from voxgauge.audio.decoded import CUT_OFF, DAMAGED, Decoded, Loss, Sound, check_layout
-from voxgauge.audio.lookahead import Lookahead
-from voxgauge.audio.storage import copy_of
+from voxgauge.audio.lookahead import Lookahead, pieces_of
+from voxgauge.audio.storage import Input, copy_of
 from voxgauge.errors import AudioError
 
 _STREAM_INFO_BYTES = 42
@@ -26,6 +29,8 @@ _RETRY_FRAMES = 16
 _SYNC = re.compile(rb"\xff[\xf8\xf9]")
 _OTHER_FILE = re.compile(markers.HEADER.pattern + b"|" + markers.ID3.pattern, re.DOTALL)
 _BLOCK_SAMPLES = (0, 192, 576, 1152, 2304, 4608, 0, 0, *(256 << shift for shift in range(8)))
+# By a header's codes, the bytes that it then gives to its block's size, and to its rate.
+_SIZE_BYTES, _RATE_BYTES = {6: 1, 7: 2}, {12: 1, 13: 2, 14: 2}
 
 
 def _crc_table() -> bytes:
@@ -56,9 +61,9 @@ def frame_header(head: bytes) -> FrameHeader | None:
         if byte >> 6 != 2:
             return None
         number = number << 6 | byte & 0x3F
-    size_bytes = {6: 1, 7: 2}.get(size_code, 0)
+    size_bytes = _SIZE_BYTES.get(size_code, 0)
     samples = _BLOCK_SAMPLES[size_code] or int.from_bytes(head[at : at + size_bytes]) + 1
-    end = at + size_bytes + {12: 1, 13: 2, 14: 2}.get(rate_code, 0) + 1
+    end = at + size_bytes + _RATE_BYTES.get(rate_code, 0) + 1
     crc = 0
     for byte in head[:end]:
         crc = _CRC_8[crc ^ byte]
@@ -170,13 +175,40 @@ def _decode(stream: _Stream, frames: list[_Frame], is_last: bool = False) -> Dec
             at, count = at + 1, _RETRY_FRAMES
 
 
-def decode(file: Lookahead, is_pipe: bool) -> Decoded:
+def _looks_intact(plain: BinaryIO) -> bool:
+    """Whether it holds the frames that its header states, each in its turn, and no other file."""
+    file, end = Lookahead(pieces_of(plain)), 0
+    stream = _Stream(file)
+    for frame in stream.frames():
+        if frame.start != end:
+            return False
+        end = frame.end
+    return 0 < end == stream.samples and not file.peek(1)
+
+
+def _decode_in_place(file: Input) -> Generator[Sound, None, int]:
+    """Spares most files the copying. Returns how many samples there were before any damage."""
+    done = 0
+    with file.rewound() as plain, suppress(soundfile.LibsndfileError):
+        if plain and _looks_intact(plain):
+            with sndfile.Decoder(plain) as decoder:
+                for sound in decoder.sounds():
+                    done += len(sound.samples)
+                    yield sound
+    return done
+
+
+def decode(file: Input) -> Decoded:
     stream = _Stream(file)
     yield Sound(stream.rate_hz, np.zeros((0, stream.channels), np.float32))
+    done = yield from _decode_in_place(file)
+    if 0 < done == stream.samples:
+        file.close()
+        return
     batch: list[_Frame] = []
-    size, end = 0, 0
-    for frame in stream.frames():
-        is_due = is_pipe and batch and end - batch[0].start > _PIPE_BATCH_S * stream.rate_hz
+    size, end = 0, done
+    for frame in itertools.dropwhile(lambda frame: frame.start < done, stream.frames()):
+        is_due = file.is_pipe and batch and end - batch[0].start > _PIPE_BATCH_S * stream.rate_hz
         if frame.start != end or size > _BATCH_BYTES or is_due:
             yield from _decode(stream, batch)
             batch, size = [], 0

@@ -113,7 +113,7 @@ def _reader(file: Input, search_bytes: int) -> Decoded | None:
         case "flac":
             from voxgauge.audio import flac
 
-            return flac.decode(file, file.is_pipe)
+            return flac.decode(file)
         case "ogg":
             from voxgauge.audio import ogg
 

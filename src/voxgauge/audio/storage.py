@@ -62,6 +62,17 @@ class Input(Lookahead):
         return os.fstat(self._plain.fileno()).st_size - self.position - size in (0, 1)
 
     @contextmanager
+    def rewound(self) -> Iterator[BinaryIO | None]:
+        """The file itself, if it is plain and nothing is consumed. Reading it consumes nothing."""
+        if self.position or not self._plain:
+            yield None
+            return
+        resume = self._plain.tell()
+        self._plain.seek(0)
+        yield self._plain
+        self._plain.seek(resume)
+
+    @contextmanager
     def stored(self, part: Iterable[bytes] | None = None) -> Iterator[BinaryIO]:
         """A file that holds `part`, which is the next bytes, unchanged. The default is all of them.
 
