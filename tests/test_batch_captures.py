@@ -4,6 +4,7 @@ import os
 import subprocess
 from pathlib import Path
 
+import numpy as np
 import pytest
 from bulk import COMMAND, csv_rows
 from packets import A, B, cut, dialog, g711, pcap, sdp, sent, stream
@@ -37,6 +38,14 @@ def test_each_call_has_its_result():
     assert [(r.file, r.call.id, len(r.channels)) for r in results] == [
         ("calls/trace.pcap", call_id, 2) for call_id in IDS
     ]
+
+
+def test_features_name_their_call(cli):
+    rows = csv_rows(cli("features", "calls", "--jobs=1").stdout)
+    assert [row["call"] for row in rows[::2]] == ["first", "'=1+1", "a;@b"]
+    cli("features", "calls", "--jobs=1", "-o", "features.npz")
+    with np.load("features.npz") as saved:
+        assert (saved["calls"].tolist()[::2], saved["features"].shape) == (IDS, (6, 319))
 
 
 def test_text_from_a_capture_stays_text_and_identities_are_given_only_on_request(cli):

@@ -1,6 +1,7 @@
 """`voxgauge features`"""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -8,7 +9,9 @@ import click
 import numpy as np
 
 from voxgauge import _core
+from voxgauge.audio import is_capture
 from voxgauge.batch.outcome import Failure, Outcome
+from voxgauge.batch.pairs import files_of
 from voxgauge.batch.workers import Workers
 from voxgauge.cli import inputs, options
 from voxgauge.engine.options import Options
@@ -16,11 +19,12 @@ from voxgauge.errors import UsageError
 from voxgauge.tables.rows import as_text, csv_line
 from voxgauge.tables.writing import replacing
 
-LEADING = ("file", "channel", "status", "message")
+LEADING = ("file", "channel", "status", "message", "call")
 
 
 def _write_npz(rows: Sequence[list[Any]], names: list[str], path: Path) -> None:
-    files, channels, statuses, messages = zip(*(row[: len(LEADING)] for row in rows), strict=True)
+    leading = (row[: len(LEADING)] for row in rows)
+    files, channels, statuses, messages, calls = zip(*leading, strict=True)
     values = np.array([row[len(LEADING) :] for row in rows], np.float32)  # None becomes NaN.
     with replacing(path) as file:
         np.savez(
@@ -32,22 +36,29 @@ def _write_npz(rows: Sequence[list[Any]], names: list[str], path: Path) -> None:
             channels=[-1 if channel is None else channel for channel in channels],
             statuses=statuses,
             messages=messages,
+            calls=[call or "" for call in calls],
         )
 
 
 def _rows(outcome: Outcome) -> list[list[Any]]:
     file, names = as_text(outcome.file), _core.feature_names()
     if isinstance(outcome, Failure):
-        return [[file, None, outcome.status, outcome.message, *[None] * len(names)]]
+        return [[file, None, outcome.status, outcome.message, None, *[None] * len(names)]]
     rows = []
     for r in outcome.channels:
         values = [np.float32(r.parameters[n]) if r.parameters else None for n in names]
-        rows.append([file, r.channel, r.status, r.message, *values])
+        rows.append([file, r.channel, r.status, r.message, r.call.id if r.call else None, *values])
     return rows
 
 
-def _csv_lines(outcome: Outcome) -> bytes:
-    return "".join(map(csv_line, _rows(outcome))).encode()
+def _csv_line(cells: list[Any], has_calls: bool) -> bytes:
+    """Audio files have no use for the column `call`."""
+    at = LEADING.index("call")
+    return csv_line(cells if has_calls else cells[:at] + cells[at + 1 :]).encode()
+
+
+def _csv_lines(has_calls: bool, outcome: Outcome) -> bytes:
+    return b"".join(_csv_line(row, has_calls) for row in _rows(outcome))
 
 
 @click.command(short_help="Measure the 319 features of the `augmented` method.")
@@ -87,6 +98,7 @@ def features(
         batch.run(workers, batch.inputs, _rows, rows.extend)
         _write_npz(rows, names, output)
     else:
-        with options.writer(output, csv_line([*LEADING, *names]).encode()) as write:
-            batch.run(workers, batch.inputs, _csv_lines, write)
+        has_calls = any(is_capture(file) for given in batch.inputs for file in files_of(given))
+        with options.writer(output, _csv_line([*LEADING, *names], has_calls)) as write:
+            batch.run(workers, batch.inputs, partial(_csv_lines, has_calls), write)
     batch.finish()
