@@ -41,7 +41,17 @@ def in_dependency_order(names, nodes):
 
 def test_the_package_has_no_import_circle():
     order = in_dependency_order(MODULES, ast.iter_child_nodes)
-    assert order.index("voxgauge.batch.many") < order.index("voxgauge")
+    assert order.index("voxgauge.scoring") < order.index("voxgauge")
+
+
+def test_what_one_file_does_not_need_loads_on_first_use():
+    script = (
+        "import sys, voxgauge\n"
+        "assert not {'voxgauge.batch', 'voxgauge.dsp', 'voxgauge.gan'} & {*sys.modules}\n"
+        "assert {*voxgauge.__all__} <= {*dir(voxgauge)}\n"
+        "assert voxgauge.dsp.__name__ and voxgauge.score_many and voxgauge.latent_divergence"
+    )
+    assert subprocess.run([sys.executable, "-c", script]).returncode == 0
 
 
 @pytest.mark.parametrize("folder", ["batch", "cli", "tables", "training"])
