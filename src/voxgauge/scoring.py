@@ -86,7 +86,7 @@ def score_legs(
         raise UsageError(
             f"the legs must be a list of 1 to {MAX_CHANNELS} files or arrays, one for each party"
         )
-    rates = list(cast(Any, rate)) if np.ndim(cast(Any, rate)) else [rate] * len(legs)
+    rates: list[Any] = list(cast(Any, rate)) if np.ndim(cast(Any, rate)) else [rate] * len(legs)
     if len(rates) != len(legs):
         raise UsageError(f"there are {len(legs)} legs, but {len(rates)} rates were given")
     with _naming(*legs), ExitStack() as stack:
