@@ -36,14 +36,17 @@ void Playback::push_earliest() {
   earliest->waiting = earliest->stream.next();
 }
 
-AlignedVector& Playback::open_sound() {
+void Playback::append(Sound sound) {
   if (pieces_.empty() || pieces_.back().gap_s > 0 || std::ssize(pieces_.back().sound) >= rate_hz_)
     pieces_.emplace_back().sound.reserve(rate_hz_ + rate_hz_ / 8);
-  return pieces_.back().sound;
+  pieces_.back().sound.insert(pieces_.back().sound.end(), sound.begin(), sound.end());
 }
 
 void Playback::finish_resampling() {
-  if (resampler_) resampler_->finish(open_sound());
+  if (!resampler_) return;
+  resampled_.clear();
+  resampler_->finish(resampled_);
+  append(resampled_);
   resampler_.reset();
 }
 
@@ -51,17 +54,15 @@ void Playback::on_sound(Sound sound, int rate_hz) {
   if (sound.empty()) return;
   if (rate_hz != resampled_from_hz_) finish_resampling();
   resampled_from_hz_ = rate_hz;
-  AlignedVector& output = open_sound();
-  if (rate_hz == rate_hz_) {
-    output.insert(output.end(), sound.begin(), sound.end());
-    return;
-  }
+  if (rate_hz == rate_hz_) return append(sound);
   if (!resampler_) resampler_.emplace(rate_hz, rate_hz_);
+  resampled_.clear();
   while (!sound.empty()) {
     const std::size_t count = std::min(sound.size(), dsp::Resampler::kMaxInput);
-    resampler_->push(sound.first(count), output);
+    resampler_->push(sound.first(count), resampled_);
     sound = sound.subspan(count);
   }
+  append(resampled_);
 }
 
 void Playback::on_gap(double seconds, bool is_lost) {

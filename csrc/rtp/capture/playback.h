@@ -12,7 +12,7 @@ namespace voxgauge::rtp {
 
 // Sound, or else a gap.
 struct Piece {
-  AlignedVector sound;
+  std::vector<float> sound;  // Not aligned, since glibc fails to reuse aligned blocks once freed.
   double gap_s = 0;
   bool is_lost = false;
 };
@@ -49,7 +49,7 @@ class Playback final : Playout {
   };
 
   void push_earliest();
-  AlignedVector& open_sound();
+  void append(Sound sound);
   void finish_resampling();
   void on_sound(Sound sound, int rate_hz) override;
   void on_gap(double seconds, bool is_lost) override;
@@ -63,6 +63,7 @@ class Playback final : Playout {
 
   std::deque<Piece> pieces_;  // The last may still grow.
   std::optional<dsp::Resampler> resampler_;
+  AlignedVector resampled_;
   int resampled_from_hz_ = 0;
   std::map<std::int64_t, Second> seconds_;
 };

@@ -16,6 +16,7 @@ from voxgauge.capture.contents import contents
 from voxgauge.capture.dialogs import CALLER, Dialog
 from voxgauge.capture.legs import Leg, Surveyed
 from voxgauge.capture.options import CaptureOptions
+from voxgauge.capture.payloads import USUAL_CLOCKS_HZ
 from voxgauge.capture.tracking import Flow, Stream, Tracker
 from voxgauge.errors import AudioError
 
@@ -118,7 +119,8 @@ class CapturedCall:
 def _has_audio(stream: Stream, dialog: Dialog | None, options: CaptureOptions) -> bool:
     """The first block settles it for most streams, which saves going through them twice."""
     start = contents(stream, dialog, options, blocks=1)
-    return any(content.is_known for content in start) or bool(contents(stream, dialog, options))
+    is_plain = any(content.encoding.name in USUAL_CLOCKS_HZ for content in start)
+    return is_plain or bool(contents(stream, dialog, options))
 
 
 def _conversations(streams: list[Stream]) -> list[list[Stream]]:
