@@ -59,3 +59,14 @@ def test_zeros_after_resampled_audio_change_nothing(speech, with_noise, method):
     for seconds in 1, 10:
         padded = voxgauge.score(np.pad(clip, (0, seconds * 44100)), 44100, method=method)
         assert padded.mos == pytest.approx(plain, abs=0.002)
+
+
+def test_a_clip_with_no_silence_at_its_ends_scores_as_it_always_has(speech, with_noise):
+    """The expected scores are those of 0.1.0."""
+    paused = with_noise(speech[6400:-6400], 40)
+    quiet = np.convolve(speech[6400:-6400] == 0, np.ones(4000), "valid").argmax()
+    paused[quiet : quiet + 4000] = 0
+    late = with_noise(speech[:60020], 25)
+    late[:30] = 0
+    scores = [voxgauge.score(clip, RATE).mos for clip in (paused, late)]
+    assert scores == pytest.approx([3.8649, 3.0641], abs=0.002)

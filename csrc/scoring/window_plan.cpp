@@ -8,9 +8,9 @@ constexpr int kWindowSteps = 1000 * WindowPlan::kWindowS / kStepMs;
 // methods measure its noise there. It is given 0.4 s at each end, as test material usually has.
 constexpr int kLeastSilentPauseSteps = 3, kMarginSteps = 10, kRemainderMs = 38;
 // Many clips begin with a few samples of zero, which belong to their waveform. Silence is added in
-// round lengths, so up to 0.5 ms that is left over from whole hundredths of a second is kept.
+// round lengths, so up to 2.5 ms that is left over from whole hundredths of a second is kept.
 // Likewise a last sample or two are kept, if they make the clip's own length round.
-constexpr int kRoundLengthsPerS = 100, kOwnZerosPerS = 2000, kOwnLastZeros = 2;
+constexpr int kRoundLengthsPerS = 100, kOwnZerosPerS = 400, kOwnLastZeros = 2;
 constexpr double kLongSilenceS = 0.5;
 
 }  // namespace
@@ -33,8 +33,10 @@ std::int64_t WindowPlan::with_own_zeros(std::int64_t place) const {
   return short_by <= kOwnLastZeros ? place + short_by : place;
 }
 
-std::pair<int, int> WindowPlan::margins(std::int64_t size, bool ends_the_clip) const {
-  if (size == 0 || !has_silent_pauses_) return {};
+std::pair<int, int> WindowPlan::margins(std::int64_t size, bool ends_the_clip,
+                                        bool silence_follows) const {
+  // A clip with no silence at either end is rated just as it is.
+  if (size == 0 || !has_silent_pauses_ || !(opens_with_silence_ || silence_follows)) return {};
   const int margin = kMarginSteps * step_size();
   // A window network's score moves with the remainder of the length in steps, and how far a sound
   // rings into silence depends on who resampled it. So the remainder is made always the same.
@@ -49,6 +51,7 @@ void WindowPlan::begin_sound(std::int64_t silence_end, std::int64_t origin, std:
   const int left_over = silence_end % (rate_hz_ / kRoundLengthsPerS);
   sound_start_ = silence_end - (left_over <= rate_hz_ / kOwnZerosPerS ? left_over : 0);
   sound_step_ -= (origin - *sound_start_ + step_size() / 2) / step_size();
+  opens_with_silence_ = *sound_start_ > 0;
   is_moved_ = silence_end >= kLongSilenceS * rate_hz_;
   if (is_moved_) end_ = *sound_start_ + kWindowS * rate_hz_, end_step_ = sound_step_ + kWindowSteps;
 }
@@ -66,7 +69,7 @@ void WindowPlan::add_step(std::int64_t step, call::Role role, bool is_flat) {
   if (has_silent_pauses_) return;
   has_silent_pauses_ = !is_flat && flat_steps_ >= kLeastSilentPauseSteps;
   flat_steps_ = is_flat ? flat_steps_ + 1 : 0;
-  if (!has_silent_pauses_ || !starts_the_clip_) return;
+  if (!has_silent_pauses_ || !starts_the_clip_ || !opens_with_silence_) return;
   // The margin stands in for all that is before the onset, and is part of the window's 8 s.
   sound_start_ = origin_, sound_step_ = origin_step_;
   constexpr int kSoundSteps = kWindowSteps - kMarginSteps;

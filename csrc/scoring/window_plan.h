@@ -35,7 +35,7 @@ class WindowPlan {
   // Where the clip ends, if digital silence begins at `place`.
   std::int64_t with_own_zeros(std::int64_t place) const;
   // The samples of silence to put before and after the window's sound, which has `size`.
-  std::pair<int, int> margins(std::int64_t size, bool ends_the_clip) const;
+  std::pair<int, int> margins(std::int64_t size, bool ends_the_clip, bool silence_follows) const;
 
   // These come as the steps are judged.
   void begin_sound(std::int64_t silence_end, std::int64_t origin, std::int64_t step);
@@ -50,6 +50,7 @@ class WindowPlan {
   std::optional<std::int64_t> sound_start_;
   std::int64_t origin_ = 0, origin_step_ = 0, sound_step_ = 0, flat_steps_ = 0;
   bool starts_the_clip_ = false, has_silent_pauses_ = false, has_spoken_ = false;
+  bool opens_with_silence_ = false;
   bool is_moved_ = false;  // Whether the windows are counted from the first sound.
 };
 

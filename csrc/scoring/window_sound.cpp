@@ -26,7 +26,8 @@ WindowSound::WindowSound(const Intake& intake, const WindowPlan& plan, const Ste
   const std::int64_t sound_start = plan.sound_start().value_or(end);
   audio_ = intake.audio().view(sound_start, clip_end.value_or(end));
   sound_size_ = audio_.samples.size();
-  const auto [before, after] = plan.margins(sound_size_, clip_end.has_value());
+  const bool silence_follows = clip_end && *clip_end < intake.audio().end();
+  const auto [before, after] = plan.margins(sound_size_, clip_end.has_value(), silence_follows);
   const std::size_t size = before + sound_size_ + after;
   audio_start_ = sound_start - before;
   if (before + after > 0) {

@@ -37,7 +37,7 @@ def names_of(output: Path, inputs: Iterable[Input]) -> Iterator[str]:
     if not output.is_file():
         return
     target = output.stat()
-    for name in map(os.fspath, filter(None, inputs)):
+    for name in (os.fspath(given) for given in inputs if given):
         with suppress(OSError, ValueError):
             if os.path.samestat(target, os.stat(0 if name == "-" else name)):
                 yield name
