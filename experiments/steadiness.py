@@ -40,7 +40,7 @@ TOPS_HZ = (16000, 8000, 4000, 2000, 1000)
 
 
 def level_of(clip: Clip) -> float:
-    return float(10 ** (voxgauge.dsp.speech_level(*clip).dbov / 20))
+    return float(10 ** ((voxgauge.dsp.speech_level(*clip).speech_level_dbov or 0) / 20))
 
 
 def with_noise(clip: Clip, snr_db: float) -> Clip:

@@ -62,7 +62,7 @@ class Row(SimpleNamespace):
     }
 
     def __init__(self, **cells: Any) -> None:
-        vars(self).update(_empty_cells(type(self)))
+        vars(self).update(_empty_cells(type(self)))  # type: ignore[arg-type]
         vars(self).update(cells)
         if len(vars(self)) != len(self.COLUMNS):
             raise TypeError(f"there are no columns {sorted(cells.keys() - self.COLUMNS)}")

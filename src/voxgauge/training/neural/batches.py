@@ -42,7 +42,7 @@ def _step_targets(frame_targets: NDArray[Any], shift: int, steps: int) -> NDArra
     frames = np.zeros((steps * FRAMES_PER_STEP, frame_targets.shape[1]), np.float32)
     own = frame_targets[max(shift, 0) :]
     frames[max(-shift, 0) :][: len(own)] = own
-    targets = frames.reshape(steps, FRAMES_PER_STEP, -1).mean(axis=1)
+    targets: NDArray[Any] = frames.reshape(steps, FRAMES_PER_STEP, -1).mean(axis=1)
     faults = slice(2, 1 + len(MARKS))
     targets[:, faults] = targets[:, faults] > 0  # A fault in any frame marks its step.
     return targets
@@ -60,7 +60,7 @@ def _twins(example: Example, steps: int, rng: np.random.Generator) -> list[Batch
     signal = recoloured(example.clip.signal()[crop.start * frame : crop.stop * frame], rng)
     frame_targets, span_targets = _frame_targets(example, crop), example.span_targets(crop)
     level_db, steps = rng.normal(0, LEVEL_ERROR_DB), steps + SPARE_STEPS
-    twins = []
+    twins: list[Batch] = []
     for _ in range(2):
         shift = int(rng.integers(-SPARE_STEPS * step if rng.random() < 0.3 else 0, step))
         heard = redelivered(_shifted(signal, shift, int(rng.integers(step // 2))), rate_hz, rng)
