@@ -1,4 +1,5 @@
 import os
+import signal
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +11,9 @@ from hypothesis import settings
 from voxgauge.cli import main
 
 ROOT = Path(__file__).parent.parent
+
+# A shell starts background jobs deaf to Ctrl-C, and the commands that tests interrupt would be too.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 settings.register_profile("seeded", derandomize=True, max_examples=25, deadline=None, database=None)
 settings.load_profile("seeded")
