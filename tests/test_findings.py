@@ -191,6 +191,13 @@ def test_a_voice_in_the_room_is_no_level_drop_and_is_not_scored(speech):
     assert result.speech_s == pytest.approx(voxgauge.score(plain, RATE).speech_s, abs=0.5)
 
 
+@pytest.mark.parametrize(("true_hz", "stated_hz"), [(16000, 8000), (8000, 16000)])
+def test_a_mistaken_rate_is_wrong_speed(speech, true_hz, stated_hz):
+    samples = dsp.resample(np.tile(speech, 2), 16000, true_hz)
+    assert codes(voxgauge.score(samples, stated_hz)) == [("wrong_speed", 0)]
+    assert not voxgauge.score(samples, true_hz).findings
+
+
 def test_turn_taking_is_measured(speech):
     """Each phrase is cut to its sound, so that its times are known."""
     talk = voice(speech)
@@ -241,6 +248,7 @@ def test_gain_changes_no_judgement(tracks, db):
         ("calls/dropouts.flac", [], ["mute"]),
         ("calls/hum.flac", [], []),
         ("calls/faint_room.flac", [], []),
+        ("calls/half_speed.wav", ["wrong_speed"], []),
         ("scores/half_drowned.flac", ["drowned"], []),
     ],
 )
