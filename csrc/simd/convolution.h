@@ -7,6 +7,14 @@
 namespace voxgauge::simd {
 namespace {
 
+// A tile's loops are unrolled whole, to keep its sums in registers. Under a sanitizer that would
+// take minutes to compile.
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+constexpr int kUnrolled = 1;
+#else
+constexpr int kUnrolled = 16;
+#endif
+
 // Computes kWidth vectors of channels, from `channel` on, at kPoints evenly spaced places.
 template <int kPoints, int kWidth, class Input, class Output>
 [[gnu::always_inline]] inline void convolve_tile(const Convolution<Input, Output>& c, int channel,
@@ -14,9 +22,9 @@ template <int kPoints, int kWidth, class Input, class Output>
                                                  std::ptrdiff_t to, std::ptrdiff_t output_step) {
   using A = Arithmetic<Input>;
   typename A::Sums sums[kPoints][kWidth];
-#pragma GCC unroll 16
+#pragma GCC unroll kUnrolled
   for (int p = 0; p < kPoints; ++p) {
-#pragma GCC unroll 4
+#pragma GCC unroll kUnrolled
     for (int v = 0; v < kWidth; ++v) sums[p][v] = A::start(c.bias + channel + v * kLanes);
   }
 
@@ -27,16 +35,16 @@ template <int kPoints, int kWidth, class Input, class Output>
 #pragma GCC unroll 1
     for (; input < end; input += A::kStep, weights += weights_step) {
       typename A::Weights w[kWidth];
-#pragma GCC unroll 4
+#pragma GCC unroll kUnrolled
       for (int v = 0; v < kWidth; ++v) w[v] = A::weights(weights + v * kLanes * A::kStep);
-#pragma GCC unroll 16
+#pragma GCC unroll kUnrolled
       for (int p = 0; p < kPoints; ++p) {
         if constexpr (kWidth == 1) {
           sums[p][0] = multiply_add_from(input + p * input_step, w[0], sums[p][0]);
           continue;
         }
         const auto x = A::spread(input + p * input_step);
-#pragma GCC unroll 4
+#pragma GCC unroll kUnrolled
         for (int v = 0; v < kWidth; ++v) sums[p][v] = A::multiply_add(x, w[v], sums[p][v]);
       }
     }
@@ -46,10 +54,10 @@ template <int kPoints, int kWidth, class Input, class Output>
   const Vector gain(c.weight_step / kFixedOne * kUnit<Output>);
   const Input* const skip = c.skip;
   Output* const output = c.output;
-#pragma GCC unroll 4
+#pragma GCC unroll kUnrolled
   for (int v = 0; v < kWidth; ++v) {
     const Vector bias = load(c.bias + channel + v * kLanes) * kUnit<Output>;
-#pragma GCC unroll 16
+#pragma GCC unroll kUnrolled
     for (int p = 0; p < kPoints; ++p) {
       const std::ptrdiff_t place = to + p * output_step + channel + v * kLanes;
       Vector y = xsimd::max(A::finish(sums[p][v], gain, bias), least);
