@@ -7,6 +7,9 @@ file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURC
 list(FILTER core_sources EXCLUDE REGEX "^(api/|tests/|simd/kernels)")
 add_library(voxgauge_core OBJECT ${core_sources})
 target_include_directories(voxgauge_core PUBLIC . include)
+# Most of a file's compile time goes into these.
+target_precompile_headers(voxgauge_core PRIVATE
+  <algorithm> <array> <cmath> <map> <memory> <optional> <span> <string> <vector>)
 set(voxgauge_objects $<TARGET_OBJECTS:voxgauge_core>)
 
 set(models_dir "${PROJECT_SOURCE_DIR}/src/voxgauge/models")

@@ -7,6 +7,7 @@ file(GLOB bindings CONFIGURE_DEPENDS *.cpp)
 pybind11_add_module(_core NO_EXTRAS ${bindings})
 set_target_properties(_core PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${VOXGAUGE_PACKAGE_DIR}")
 target_link_libraries(_core PRIVATE voxgauge_internal)
+target_precompile_headers(_core PRIVATE <pybind11/numpy.h> <pybind11/pybind11.h> <pybind11/stl.h>)
 target_compile_options(_core PRIVATE -Os)  # Glue only; this shortens the build.
 
 # Beside the extension go the C library, under its soname since a wheel holds no links, and its header.

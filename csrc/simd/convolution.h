@@ -7,9 +7,9 @@
 namespace voxgauge::simd {
 namespace {
 
-// A tile's loops are unrolled whole, to keep its sums in registers. Under a sanitizer that would
-// take minutes to compile.
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+// A tile's loops are unrolled whole, to keep its sums in registers. Under the address sanitizer
+// that would take minutes to compile.
+#ifdef __SANITIZE_ADDRESS__
 constexpr int kUnrolled = 1;
 #else
 constexpr int kUnrolled = 16;

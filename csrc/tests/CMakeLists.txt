@@ -15,6 +15,7 @@ foreach(method neural p563 anique augmented hmm)
   add_test(NAME memory-${method} COMMAND memory_test ${method} 30)
 endforeach()
 add_test(NAME api COMMAND api_test "${model}")
+add_test(NAME threads COMMAND api_test threads)
 add_test(NAME memory-for-a-day COMMAND memory_test neural 86400)
 
 if(CMAKE_CXX_FLAGS MATCHES "fuzzer")

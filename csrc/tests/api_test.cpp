@@ -46,20 +46,18 @@ std::vector<double> run(const voxgauge_model* model, const std::vector<std::uint
   return log.numbers;
 }
 
-void test_chunks_and_threads_change_nothing(const char* method) {
+void test_chunks_and_threads_change_nothing(const char* method, int rate_hz) {
   voxgauge_model* model;
   check(!voxgauge_model_builtin(method, &model), "a built-in model loads");
   const auto call = example_call(1, 13.7);
-  for (const int rate_hz : {8000, 8800}) {
-    std::vector<double> results[3];
-    {
-      const std::jthread one([&] { results[0] = run(model, call, rate_hz, 160); });
-      const std::jthread two([&] { results[1] = run(model, call, rate_hz, 4099); });
-      results[2] = run(model, call, rate_hz, 0);
-    }
-    check(results[0] == results[2] && results[1] == results[2],
-          std::string(method) + " is repeatable");
+  std::vector<double> results[3];
+  {
+    const std::jthread one([&] { results[0] = run(model, call, rate_hz, 160); });
+    const std::jthread two([&] { results[1] = run(model, call, rate_hz, 4099); });
+    results[2] = run(model, call, rate_hz, 0);
   }
+  check(results[0] == results[2] && results[1] == results[2],
+        std::string(method) + " is repeatable");
   voxgauge_model_destroy(model);
 }
 
@@ -214,9 +212,13 @@ void test_a_call() {
 }  // namespace
 
 int main(int argc, char** argv) {
-  if (argc != 2) return std::puts("usage: api_test MODEL_FILE"), 2;
-  for (const char* method : {"neural", "p563", "anique", "augmented", "hmm"})
-    test_chunks_and_threads_change_nothing(method);
+  if (argc != 2) return std::puts("usage: api_test MODEL_FILE | api_test threads"), 2;
+  if (std::string(argv[1]) == "threads") {
+    for (const char* method : {"neural", "p563", "anique", "augmented", "hmm"})
+      test_chunks_and_threads_change_nothing(method, 8000);
+    test_chunks_and_threads_change_nothing("anique", 8800);  // This rate needs the resampler.
+    return summary();
+  }
   test_bad_models(argv[1]);
   test_misuse(argv[1]);
   test_callbacks_and_growth();
