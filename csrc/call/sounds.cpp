@@ -3,7 +3,7 @@
 namespace voxgauge::call {
 namespace {
 
-// Unsure speech is believed for so long after sure speech, or where there is much of it.
+// Unsure speech is believed for so long after sure speech, or amid much that is likely.
 constexpr int kTrustSteps = 8 * kStepsPerS;
 constexpr float kMuchSpeech = 0.35f, kMuchMusic = 0.2f;
 
@@ -28,10 +28,11 @@ void SoundFinder::Runs::hear(float odds, const Rule& rule) {
 Sound SoundFinder::hear(const Step& step, const Recent& recent) {
   // Speech needs less than even odds, because refusing a very noisy call hides just what users are
   // looking for.
-  constexpr Rule kSpeech{-1.5f, -0.5f, 2}, kSureSpeech{-1.5f, 4, 2};
+  constexpr Rule kSpeech{-1.5f, -0.5f, 2}, kLikelySpeech{0, 1, 2}, kSureSpeech{-1.5f, 4, 2};
   constexpr Rule kTone{1, 3, 1}, kMusic{0, 2.5f, 12};
   const auto audible = [&](float odds) { return step.power > 0 ? odds : -INFINITY; };
   speech_.hear(audible(step.speech), kSpeech);
+  likely_speech_.hear(audible(step.speech), kLikelySpeech);
   sure_speech_.hear(audible(step.speech), kSureSpeech);
   tone_.hear(audible(step.tone), kTone);
   music_.hear(audible(step.music), kMusic);
@@ -52,7 +53,7 @@ bool SoundFinder::believes_speech(const Recent& recent) {
       std::min<std::int64_t>(Marks::kSteps, recent.newest + 1) - count(recent.is_flat);
   if (count(music_.marks) > kMuchMusic * sounding) return false;
   return recent.now() - last_sure_speech_ < kTrustSteps || sure_speech_.marks.any(0, kAhead) ||
-         count(speech_.marks) >= kMuchSpeech * sounding;
+         count(likely_speech_.marks) >= kMuchSpeech * sounding;
 }
 
 bool SoundFinder::is_on_hold(const Recent& recent) {

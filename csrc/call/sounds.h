@@ -36,7 +36,7 @@ class SoundFinder {
   bool believes_speech(const Recent& recent);
   bool is_on_hold(const Recent& recent);
 
-  Runs speech_, sure_speech_, tone_, music_;
+  Runs speech_, likely_speech_, sure_speech_, tone_, music_;
   std::int64_t last_sure_speech_ = kNever, last_music_ = kNever;
   int music_steps_ = 0;  // Since the hold began.
   float music_power_ = 0;
