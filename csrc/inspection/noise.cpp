@@ -6,6 +6,7 @@ namespace voxgauge::inspection {
 namespace {
 
 constexpr int kStepsPerLow = 1000 / kStepMs;
+constexpr int kNewPauses = 4;
 constexpr double kUsualShare = 0.4;
 constexpr double kSteadyRange = 3;  // Above this many times the usual, it is a breath or a knock.
 constexpr double kMostSnr = 1e8, kLeastSpeechShare = 0.1;
@@ -40,6 +41,17 @@ double NoiseMeter::latest_noise() const {
   auto copy = pauses_;
   const auto pauses = std::span(copy).first(std::min<std::int64_t>(pause_steps_, copy.size()));
   const double limit = kSteadyRange * dsp::quantile(pauses, kUsualShare);
+  // If the newest pauses are all louder than that, and nothing has been quieter for 2 s, they are
+  // no breath: the line has become noisier.
+  if (pause_steps_ > kNewPauses && heard_steps_ > 3 * kStepsPerLow) {
+    const std::int64_t second = (heard_steps_ - 1) / kStepsPerLow;
+    float lowest = INFINITY, newest = INFINITY;
+    for (int back = 0; back < 3; ++back)
+      lowest = std::min(lowest, quietest_[(second - back) % quietest_.size()]);
+    for (int back = 1; back <= kNewPauses; ++back)
+      newest = std::min(newest, pauses_[(pause_steps_ - back) % pauses_.size()]);
+    if (std::min(lowest, newest) > limit) return newest;
+  }
   dsp::Mean steady;
   for (const float power : pauses) {
     if (power <= limit) steady.add(power);
