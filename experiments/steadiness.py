@@ -14,6 +14,7 @@ from scipy import signal as sp
 
 import voxgauge
 from voxgauge.audio import read_mono
+from voxgauge.evaluation.ratings import read_ratings
 
 Signal = NDArray[Any]
 Clip = tuple[Signal, int]
@@ -119,21 +120,20 @@ class Trial:
         print(f"Chopped: {self.mean(cut):.2f}; with noise at 35 dB: {noisy:.2f}")
         for hz in TOPS_HZ:
             clips = [low_passed(clip, hz) for clip in clean]
-            causes = [
-                voxgauge.score(*clip, model=self.model, scale="fullband").causes for clip in clips
-            ]
+            causes = [voxgauge.score(*clip, model=self.model).causes for clip in clips]
             named = np.mean([bool(own) and own[0].name == "bandwidth" for own in causes])
             scores = ", ".join(f"{s} {self.mean(clips, s):.2f}" for s in self.model.scales)
             print(f"Up to {hz} Hz: {scores}; called bandwidth in {named:.0%}")
 
 
 def main(data: Path, model: voxgauge.Model) -> None:
-    rated = [read_mono(f) for f in sorted((data / "rated").glob("*/audio/*.flac"))]
+    rated: list[Clip] = [read_mono(f) for f in sorted((data / "rated").glob("*/audio/*.flac"))]
     # The cleanest of a full-band test's clips, by talkers that no model was trained on.
-    rows = np.genfromtxt(data / "rated/tu_berlin/ratings.csv", None, delimiter=",", names=True)
-    best = np.sort(rows, order="mos")["file"][-8:]
+    ratings = read_ratings(data / "rated/tu_berlin/ratings.csv")
+    clean: list[Clip] = [
+        read_mono(rating.file) for rating in sorted(ratings, key=lambda r: r.mos)[-8:]
+    ]
     trial = Trial(model)
-    clean = [read_mono(data / "rated/tu_berlin" / file) for file in best]
     trial.invariances(rated, clean)
     trial.responses(clean)
 
