@@ -189,19 +189,20 @@ void test_a_call() {
   expect(voxgauge_call_push(call, 2, VOXGAUGE_MULAW, "", 0), kArgument, "no party 2");
   expect(voxgauge_call_gap(call, 1, NAN, 0), kArgument, "gap");
 
-  const auto talk = example_call(1, 45);
+  // Half of it is speech, and a live call is one-way after 20 s of that.
+  const auto talk = example_call(1, 60);
   voxgauge_result first = VOXGAUGE_RESULT, second = VOXGAUGE_RESULT;
   voxgauge_call_push(call, 0, VOXGAUGE_MULAW, talk.data(), talk.size());
-  voxgauge_call_gap(call, 1, 45, 0);
+  voxgauge_call_gap(call, 1, 60, 0);
   check(!voxgauge_call_current(call, 0, &first) && first.status == VOXGAUGE_RATED &&
-            first.end_s > 41 && first.end_s - first.start_s <= 8,
+            first.end_s > 56 && first.end_s - first.start_s <= 8,
         "the latest 8 s are rated");
   check(told == std::vector<std::string>{"one_way"}, "a finding is told while the call goes on");
   voxgauge_turns turns = VOXGAUGE_TURNS;
   check(!voxgauge_call_finish(call) && !voxgauge_call_result(call, 0, &first) &&
             !voxgauge_call_result(call, 1, &second) && !voxgauge_call_turns(call, &turns),
         "a finished call gives its results");
-  check(first.end_s == 45 && first.measures[VOXGAUGE_MEASURE_SNR_DB] == first.snr_db &&
+  check(first.end_s == 60 && first.measures[VOXGAUGE_MEASURE_SNR_DB] == first.snr_db &&
             second.party == 1 && second.findings == 1 << VOXGAUGE_FINDING_ONE_WAY &&
             turns.talk_over_s == 0,
         "each party has its own result");
